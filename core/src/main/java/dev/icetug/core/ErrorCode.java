@@ -1,0 +1,49 @@
+package dev.icetug.core;
+
+/** Why a command stopped. The names appear in JSON output, so they never change. */
+public enum ErrorCode {
+  USAGE(Category.USAGE),
+
+  NO_TABLE(Category.REFUSED),
+  AMBIGUOUS_TABLE(Category.REFUSED),
+  NOT_A_TABLE(Category.REFUSED),
+  UNSUPPORTED_FORMAT(Category.REFUSED),
+  ENCRYPTED(Category.REFUSED),
+  DAMAGED_FILE(Category.REFUSED),
+  MISSING_FILE(Category.REFUSED),
+  LIMIT_EXCEEDED(Category.REFUSED),
+  UNMAPPED_LOCATION(Category.REFUSED),
+  UNSAFE_LOCATION(Category.REFUSED),
+  SAME_PREFIX(Category.REFUSED),
+  TARGET_COLLISION(Category.REFUSED),
+  DORMANT_DELETE(Category.REFUSED),
+  UNKNOWN_VERSION(Category.REFUSED),
+  EARLIER_RUN_UNKNOWN(Category.REFUSED),
+  BAD_STAGING(Category.REFUSED),
+  BAD_INPUT_FILE(Category.REFUSED),
+  CONFLICT(Category.REFUSED),
+  DIFFERENT_TABLE(Category.REFUSED),
+  DIVERGED_TARGET(Category.REFUSED),
+  SYNCED_TARGET(Category.REFUSED),
+
+  STORAGE_FAILURE(Category.FAILED),
+  OUT_OF_MEMORY(Category.FAILED),
+  INTERNAL_ERROR(Category.FAILED);
+
+  /** What the user does next: fix the command, fix the input, or try again. */
+  public enum Category {
+    USAGE,
+    REFUSED,
+    FAILED
+  }
+
+  private final Category category;
+
+  ErrorCode(Category category) {
+    this.category = category;
+  }
+
+  public Category category() {
+    return category;
+  }
+}

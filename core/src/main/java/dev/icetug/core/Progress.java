@@ -1,0 +1,21 @@
+package dev.icetug.core;
+
+/** Receives progress from any thread. Only the command line draws it. */
+public interface Progress {
+  /** For a total that is not known in advance. */
+  long UNKNOWN = -1;
+
+  Progress SILENT =
+      new Progress() {
+        @Override
+        public void begin(String step, long files, long bytes) {}
+
+        @Override
+        public void advance(long files, long bytes) {}
+      };
+
+  /** Starts a step, and ends the one before it. */
+  void begin(String step, long files, long bytes);
+
+  void advance(long files, long bytes);
+}

@@ -1,0 +1,41 @@
+package dev.icetug.core;
+
+import java.util.Comparator;
+import java.util.List;
+
+/** What a user should know about a run that goes on regardless. Safe for concurrent use. */
+public final class Warnings {
+  private static final int KEPT = 20;
+
+  /** The names appear in JSON output, so they never change. */
+  public enum Code {
+    WRONG_RECORDED_SIZE,
+    WRONG_RECORDED_COUNT,
+    OLD_METADATA_DROPPED,
+    STATISTICS_DROPPED,
+    UNKNOWN_STATISTICS,
+    UNMAPPED_DELETE_ROW,
+    DORMANT_DELETE_ACTIVATED,
+    BARE_DELETION_VECTOR,
+    PROPERTY_NAMES_SOURCE,
+    HISTORY_DROPPED,
+    TARGET_UNREACHABLE,
+    PLAN_NOT_USED,
+    JOURNAL_NOT_SAVED,
+    SHARED_STORAGE
+  }
+
+  /** One warning about one file. */
+  public record Warning(Code code, String location, String message) {}
+
+  private final Samples<Code, Warning> samples =
+      new Samples<>(KEPT, Comparator.comparing(Warning::location).thenComparing(Warning::message));
+
+  public void add(Code code, String location, String message) {
+    samples.add(code, new Warning(code, location, message));
+  }
+
+  public List<Samples.Group<Code, Warning>> groups() {
+    return samples.groups();
+  }
+}

@@ -1,0 +1,100 @@
+package dev.icetug.core.location;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Replaces the longest prefix that covers a location, and leaves the rest of its text alone. */
+public final class PrefixMap {
+  /** A covered location, split after its prefix. {@code literal} is false for another spelling. */
+  public record Match(Mapping mapping, String remainder, boolean literal) {
+    public String mapped() {
+      return mapping.to() + remainder;
+    }
+  }
+
+  private record Candidate(String prefix, Mapping mapping, boolean literal, int depth) {}
+
+  private final List<Mapping> mappings;
+  private final Spellings spellings;
+  private final List<Candidate> candidates = new ArrayList<>();
+
+  public PrefixMap(List<Mapping> mappings, Spellings spellings) {
+    this.mappings = mappings.stream().distinct().toList();
+    this.spellings = spellings;
+    for (Mapping mapping : this.mappings) {
+      for (String prefix : spellings.of(mapping.from())) {
+        candidates.add(
+            new Candidate(
+                prefix, mapping, prefix.equals(mapping.from()), Locations.path(prefix).length()));
+      }
+    }
+    candidates.sort(
+        Comparator.comparingInt((Candidate candidate) -> -candidate.depth())
+            .thenComparing(candidate -> !candidate.literal()));
+  }
+
+  public List<Mapping> mappings() {
+    return mappings;
+  }
+
+  public Optional<Match> match(String location) {
+    for (Candidate candidate : candidates) {
+      String prefix = candidate.prefix();
+      // As text, "file:" covers "file://host/x" too; a prefix must reach the start of the path.
+      if (Locations.covers(prefix, location)
+          && (candidate.depth() > 0 || prefix.length() == Locations.pathStart(location))) {
+        return Optional.of(
+            new Match(
+                candidate.mapping(), location.substring(prefix.length()), candidate.literal()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  public Optional<String> map(String location) {
+    return match(location).map(Match::mapped);
+  }
+
+  public String mapOrKeep(String location) {
+    return map(location).orElse(location);
+  }
+
+  /** The same rules from target to source. */
+  public PrefixMap reversed(Spellings targetSpellings) {
+    return new PrefixMap(
+        mappings.stream().map(mapping -> new Mapping(mapping.to(), mapping.from())).toList(),
+        targetSpellings);
+  }
+
+  /** Whether free text, such as a property value, names a place under a source prefix. */
+  public boolean isMentionedIn(String text) {
+    for (Mapping mapping : mappings) {
+      // A target inside the source begins with the source's text, and is no mention of it.
+      String rest =
+          spellings.contains(mapping.from(), mapping.to()) ? text.replace(mapping.to(), "") : text;
+      for (String prefix : spellings.of(mapping.from())) {
+        if (!prefix.isEmpty() && mentions(rest, prefix)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static boolean mentions(String text, String prefix) {
+    for (int at = text.indexOf(prefix); at >= 0; at = text.indexOf(prefix, at + 1)) {
+      int end = at + prefix.length();
+      if ((at == 0 || !isNamePart(text.charAt(at - 1)))
+          && (end == text.length() || !isNamePart(text.charAt(end)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isNamePart(char c) {
+    return Character.isLetterOrDigit(c) || c == '-' || c == '_' || c == '.';
+  }
+}

@@ -1,0 +1,60 @@
+package dev.icetug.core.location;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.storage.Storage;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The mappings as a user gave them, before the table is known.
+ *
+ * @param source the prefix that {@code target} replaces; the table's own location when absent
+ */
+public record Prefixes(Optional<String> source, Optional<String> target, List<Mapping> more) {
+  public Prefixes {
+    more = List.copyOf(more);
+  }
+
+  public static Prefixes to(String target) {
+    return new Prefixes(Optional.empty(), Optional.of(target), List.of());
+  }
+
+  public boolean isEmpty() {
+    return target.isEmpty() && more.isEmpty();
+  }
+
+  /** The map for a table that records the given location. */
+  public PrefixMap forTable(String tableLocation, Storage sourceStorage, Storage targetStorage) {
+    List<Mapping> given = new ArrayList<>();
+    target.ifPresent(to -> given.add(new Mapping(source.orElse(tableLocation), to)));
+    given.addAll(more);
+    Map<String, Mapping> bySource = new LinkedHashMap<>();
+    for (Mapping rule : given) {
+      Mapping mapping =
+          new Mapping(
+              sourcePrefix(rule.from(), tableLocation, sourceStorage),
+              targetStorage.absolute(rule.to()));
+      Mapping other = bySource.putIfAbsent(mapping.from(), mapping);
+      if (other != null && !other.equals(mapping)) {
+        throw new IcetugException(
+            ErrorCode.USAGE,
+            "%s is mapped to both %s and %s. Keep one of them."
+                .formatted(mapping.from(), other.to(), mapping.to()));
+      }
+    }
+    return new PrefixMap(List.copyOf(bySource.values()), sourceStorage.spellings());
+  }
+
+  /** A table may record relative text, which a relative prefix then matches as it stands. */
+  private static String sourcePrefix(String prefix, String tableLocation, Storage storage) {
+    if (prefix.isEmpty() || Locations.isRelative(tableLocation)) {
+      return prefix;
+    }
+    String absolute = storage.absolute(prefix);
+    return storage.spellings().contains(absolute, tableLocation) ? absolute : prefix;
+  }
+}

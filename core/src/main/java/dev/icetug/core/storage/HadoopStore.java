@@ -1,0 +1,178 @@
+package dev.icetug.core.storage;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Locations;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumException;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileChecksum;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.ParentNotDirectoryException;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
+
+/** One filesystem, such as an HDFS cluster or an Ozone service, through Hadoop's client. */
+final class HadoopStore implements Store {
+  private static final String COMPOSITE = "COMPOSITE-";
+
+  private final FileSystem fs;
+
+  HadoopStore(String address, Configuration conf) throws IOException {
+    // Never the shared instance: the other side may reach the same name with other credentials.
+    this.fs = FileSystem.newInstance(path(address).toUri(), conf);
+  }
+
+  /** The three-part constructor takes the path as it stands, with any colon, space or percent. */
+  static Path path(String address) {
+    String authority = Locations.authority(address);
+    String path = Locations.path(address);
+    return new Path(
+        Locations.scheme(address),
+        authority.isEmpty() ? null : authority,
+        path.isEmpty() ? "/" : path);
+  }
+
+  @Override
+  public Optional<FileInfo> stat(String address) throws IOException {
+    try {
+      return Optional.of(info(fs.getFileStatus(path(address))));
+    } catch (FileNotFoundException | ParentNotDirectoryException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static FileInfo info(FileStatus status) {
+    return new FileInfo(
+        status.getPath().getName(),
+        status.isDirectory(),
+        status.getLen(),
+        Long.toString(status.getModificationTime()),
+        "");
+  }
+
+  @Override
+  public SeekableInput open(String address) throws IOException {
+    long length = stat(address).orElseThrow(() -> new NoSuchFileException(address)).length();
+    FSDataInputStream in = fs.open(path(address));
+    return new SeekableInput(length) {
+      @Override
+      protected int readAt(long position, byte[] into, int offset, int count) throws IOException {
+        try {
+          if (in.getPos() != position) {
+            in.seek(position);
+          }
+          return in.read(into, offset, count);
+        } catch (ChecksumException e) {
+          throw IcetugException.damaged(address, "its bytes do not match the store's own checksum");
+        }
+      }
+
+      @Override
+      public void close() throws IOException {
+        in.close();
+      }
+    };
+  }
+
+  @Override
+  public List<FileInfo> list(String address) throws IOException {
+    List<FileInfo> children = new ArrayList<>();
+    if (stat(address).filter(FileInfo::folder).isPresent()) {
+      for (RemoteIterator<FileStatus> pages = fs.listStatusIterator(path(address));
+          pages.hasNext(); ) {
+        children.add(info(pages.next()));
+      }
+    }
+    return children;
+  }
+
+  @Override
+  public PendingFile create(String address, WriteMode mode) throws IOException {
+    Path temporary = path(Locations.join(Locations.parent(address), PendingFile.temporaryName()));
+    FSDataOutputStream out = fs.create(temporary, false);
+    return new PendingFile() {
+      private boolean committed;
+
+      @Override
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        out.write(bytes, offset, length);
+      }
+
+      @Override
+      public FileInfo commit() throws IOException {
+        out.close();
+        rename(temporary, address, mode);
+        committed = true;
+        return stat(address).orElseThrow(() -> new IOException("it vanished after being written"));
+      }
+
+      @Override
+      public void close() throws IOException {
+        if (!committed) {
+          try {
+            out.close();
+          } finally {
+            fs.delete(temporary, false);
+          }
+        }
+      }
+    };
+  }
+
+  private void rename(Path from, String address, WriteMode mode) throws IOException {
+    if (mode == WriteMode.REPLACE) {
+      FileUtil.rename(fs, from, path(address), Options.Rename.OVERWRITE);
+      return;
+    }
+    // A plain rename moves the file into a folder of that name, and on some stores replaces a file.
+    if (stat(address).isPresent()) {
+      throw new FileAlreadyExistsException(address);
+    }
+    if (!fs.rename(from, path(address))) {
+      throw stat(address).isPresent()
+          ? new FileAlreadyExistsException(address)
+          : new IOException("the store refused to rename " + from);
+    }
+  }
+
+  @Override
+  public void delete(String address) throws IOException {
+    Optional<FileInfo> found = stat(address);
+    if (found.isPresent()
+        && (!found.get().folder() || !fs.listStatusIterator(path(address)).hasNext())) {
+      fs.delete(path(address), false);
+    }
+  }
+
+  /** Only a composite CRC depends on the bytes alone, and equals their plain CRC. */
+  @Override
+  public Optional<Checksum> checksum(String address) throws IOException {
+    FileChecksum sum = fs.getFileChecksum(path(address));
+    String algorithm = sum == null ? "" : sum.getAlgorithmName();
+    if (sum == null
+        || !(algorithm.equals(COMPOSITE + Checksum.CRC32)
+            || algorithm.equals(COMPOSITE + Checksum.CRC32C))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Checksum(
+            algorithm.substring(COMPOSITE.length()), HexFormat.of().formatHex(sum.getBytes())));
+  }
+
+  @Override
+  public void close() throws IOException {
+    fs.close();
+  }
+}

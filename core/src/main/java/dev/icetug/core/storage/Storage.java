@@ -1,0 +1,247 @@
+package dev.icetug.core.storage;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Limits;
+import dev.icetug.core.Quantities;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.location.Spellings;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One side of a move: opens locations at their addresses, in whichever store holds them.
+ *
+ * <p>Every failure of a store, in the streams that it hands out too, becomes an {@link
+ * IcetugException}. A caller that parses a file can so tell a broken store from a broken file.
+ */
+public final class Storage implements AutoCloseable {
+  private static final Store LOCAL = new LocalStore();
+
+  private final Connections connections;
+  private final Spellings spellings;
+  private final PrefixMap mounts;
+
+  public Storage(StoreSettings settings, List<Mapping> mounts) {
+    this(new Connections(settings), settings.spellings(), mounts);
+  }
+
+  private Storage(Connections connections, Spellings spellings, List<Mapping> mounts) {
+    this.connections = connections;
+    this.spellings = spellings;
+    this.mounts =
+        new PrefixMap(
+            mounts.stream()
+                .map(
+                    mount ->
+                        new Mapping(
+                            mount.from(),
+                            mount.to().isEmpty() ? "" : spellings.absolute(mount.to())))
+                .toList(),
+            spellings);
+  }
+
+  public static Storage local() {
+    return new Storage(StoreSettings.NONE, List.of());
+  }
+
+  /** A view with other mounts on the same connections. Only the original needs closing. */
+  public Storage withMounts(List<Mapping> otherMounts) {
+    return new Storage(connections, spellings, otherMounts);
+  }
+
+  public StoreSettings settings() {
+    return connections.settings;
+  }
+
+  public Spellings spellings() {
+    return spellings;
+  }
+
+  public List<Mapping> mounts() {
+    return mounts.mappings();
+  }
+
+  /** Where a location is opened. */
+  public String address(String location) {
+    return spellings.absolute(mounts.mapOrKeep(location));
+  }
+
+  /** The name that a table would record for an address under a mount. */
+  public Optional<String> recordedName(String address) {
+    return mounts.reversed(spellings).map(address);
+  }
+
+  /** Makes typed text absolute, unless a mount matches it as it stands. */
+  public String absolute(String location) {
+    return location.isEmpty() || mounts.match(location).isPresent()
+        ? location
+        : spellings.absolute(location);
+  }
+
+  /** Equal for any two locations that differ only by spelling or mount. */
+  public String place(String location) {
+    return spellings.canonical(address(location));
+  }
+
+  /** Like {@link #place}, with symbolic links followed. */
+  public String realPlace(String location) {
+    return spellings.canonical(call("resolve", location, Store::resolve));
+  }
+
+  public boolean isLocal(String location) {
+    return isLocalAddress(spellings.qualified(address(location)));
+  }
+
+  public Optional<FileInfo> stat(String location) {
+    return call("look at", location, Store::stat);
+  }
+
+  /** Like {@link #stat}, but a folder counts as absent. */
+  public Optional<FileInfo> file(String location) {
+    return stat(location).filter(info -> !info.folder());
+  }
+
+  /** The direct children of a folder, by name; none when it does not exist. */
+  public List<FileInfo> list(String folder) {
+    return call("list", folder, Store::list).stream()
+        .sorted(Comparator.comparing(FileInfo::name))
+        .toList();
+  }
+
+  public Optional<Checksum> checksum(String location) {
+    return call("get the checksum of", location, Store::checksum);
+  }
+
+  /** Opens a file for small or scattered reads. */
+  public SeekableInput open(String location) {
+    return openUnbuffered(location).buffered();
+  }
+
+  /** Opens a file for a caller that reads in large pieces. */
+  public SeekableInput openUnbuffered(String location) {
+    return GuardedStreams.input(
+        call("read", location, Store::open), cause -> failure("read", location, cause));
+  }
+
+  public byte[] read(String location) {
+    try (SeekableInput in = openUnbuffered(location)) {
+      if (in.length() > Limits.BLOCK_BYTES) {
+        throw Limits.exceeded(location, "it has " + Quantities.bytes(in.length()));
+      }
+      return in.readRange(0, in.length());
+    } catch (IOException e) {
+      throw failure("read", location, e);
+    }
+  }
+
+  public PendingFile create(String location, WriteMode mode) {
+    PendingFile file = call("write", location, (store, address) -> store.create(address, mode));
+    return GuardedStreams.output(file, cause -> failure("write", location, cause));
+  }
+
+  public FileInfo write(String location, byte[] content, WriteMode mode) {
+    try (PendingFile file = create(location, mode)) {
+      file.write(content);
+      return file.commit();
+    } catch (IOException e) {
+      throw failure("write", location, e);
+    }
+  }
+
+  /** Removes a file or an empty folder. Only for what icetug itself made. */
+  public void delete(String location) {
+    call(
+        "delete",
+        location,
+        (store, address) -> {
+          store.delete(address);
+          return true;
+        });
+  }
+
+  @Override
+  public void close() {
+    connections.close();
+  }
+
+  /** Explains a failure to {@code verb} a location. */
+  public IcetugException failure(String verb, String location, Exception cause) {
+    if (cause instanceof IcetugException known) {
+      return known;
+    }
+    String address = address(location);
+    String name = address.equals(location) ? location : location + " (at " + address + ")";
+    if (cause instanceof NoSuchFileException && !verb.equals("write")) {
+      return new IcetugException(
+          ErrorCode.MISSING_FILE,
+          name
+              + " does not exist. Restore it, or add --mount RECORDED=ADDRESS if it lies"
+              + " elsewhere.",
+          cause);
+    }
+    if (cause instanceof FileAlreadyExistsException) {
+      return new IcetugException(
+          ErrorCode.CONFLICT,
+          name + " already exists and was left as it is. Move it away, or choose another place.",
+          cause);
+    }
+    return new IcetugException(
+        ErrorCode.STORAGE_FAILURE,
+        "Cannot %s %s: %s. Check access to the store and run the command again."
+            .formatted(verb, name, IcetugException.reason(cause)),
+        cause);
+  }
+
+  private interface Operation<T> {
+    T on(Store store, String address) throws IOException;
+  }
+
+  private <T> T call(String verb, String location, Operation<T> operation) {
+    try {
+      String address = spellings.qualified(address(location));
+      return operation.on(
+          isLocalAddress(address) ? LOCAL : connections.remote().storeFor(address), address);
+    } catch (IOException | RuntimeException e) {
+      throw failure(verb, location, e);
+    }
+  }
+
+  private static boolean isLocalAddress(String address) {
+    return address.startsWith("/") || address.startsWith("file:");
+  }
+
+  private static final class Connections {
+    private final StoreSettings settings;
+    private @Nullable RemoteStores remote;
+
+    Connections(StoreSettings settings) {
+      this.settings = settings;
+    }
+
+    synchronized RemoteStores remote() {
+      if (remote == null) {
+        remote = new RemoteStores(settings);
+      }
+      return remote;
+    }
+
+    synchronized void close() {
+      if (remote != null) {
+        try {
+          remote.close();
+        } catch (IOException e) {
+          // Every file was committed or discarded before now.
+          LoggerFactory.getLogger(Storage.class).debug("Cannot close a connection", e);
+        }
+      }
+    }
+  }
+}

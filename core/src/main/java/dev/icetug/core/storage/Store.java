@@ -1,0 +1,37 @@
+package dev.icetug.core.storage;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One kind of storage, addressed after mounts are applied. A missing file, and nothing else, throws
+ * {@link NoSuchFileException}; a taken name throws {@link FileAlreadyExistsException}.
+ */
+interface Store extends Closeable {
+  Optional<FileInfo> stat(String address) throws IOException;
+
+  SeekableInput open(String address) throws IOException;
+
+  /** The direct children of a folder; none when it does not exist. */
+  List<FileInfo> list(String address) throws IOException;
+
+  PendingFile create(String address, WriteMode mode) throws IOException;
+
+  /** Removes a file or an empty folder, and leaves anything else. */
+  void delete(String address) throws IOException;
+
+  /** The store's own checksum, where it has one that needs no reading by the client. */
+  default Optional<Checksum> checksum(String address) throws IOException {
+    return Optional.empty();
+  }
+
+  /** The address with links followed, as far as it exists. */
+  default String resolve(String address) throws IOException {
+    return address;
+  }
+
+  @Override
+  default void close() throws IOException {}
+}

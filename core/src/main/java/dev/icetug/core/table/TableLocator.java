@@ -1,0 +1,87 @@
+package dev.icetug.core.table;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.Storage;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Turns what a user typed, a metadata file or a table's folder, into one metadata file. */
+public final class TableLocator {
+  /**
+   * A pinned metadata file.
+   *
+   * @param chosen whether it was picked from a folder, which the user should be told
+   */
+  public record Located(String file, boolean chosen) {}
+
+  private TableLocator() {}
+
+  public static Located locate(Storage storage, String typed) {
+    String location = storage.absolute(typed);
+    if (MetadataFiles.isMetadataName(location)
+        || (!location.endsWith("/") && storage.file(location).isPresent())) {
+      return new Located(location, false);
+    }
+    return newestOfTable(storage, location)
+        .map(file -> new Located(file, true))
+        .orElseThrow(
+            () ->
+                new IcetugException(
+                    ErrorCode.NO_TABLE,
+                    "No Iceberg table at %s: there is no *.metadata.json file in it or in its metadata folder. Give a table's folder or its metadata file."
+                        .formatted(typed)));
+  }
+
+  /** The newest metadata file of a table folder, or of a metadata folder itself. */
+  public static Optional<String> newestOfTable(Storage storage, String folder) {
+    return newestIn(storage, Locations.join(folder, "metadata"))
+        .or(() -> newestIn(storage, folder));
+  }
+
+  /**
+   * The file with the highest version in its name. The version hint is not consulted: readers walk
+   * forward from it, so a higher version is a commit whatever the hint says.
+   */
+  public static Optional<String> newestIn(Storage storage, String folder) {
+    List<String> newest = newestNames(metadataNames(storage, folder));
+    if (newest.size() > 1) {
+      throw new IcetugException(
+          ErrorCode.AMBIGUOUS_TABLE,
+          "Cannot tell which metadata file in %s is current: %s. Give the one that the table's catalog points to."
+              .formatted(
+                  folder, String.join(", ", newest.subList(0, Math.min(newest.size(), 10)))));
+    }
+    return newest.stream().findFirst().map(name -> Locations.join(folder, name));
+  }
+
+  public static List<String> metadataNames(Storage storage, String folder) {
+    return storage.list(folder).stream()
+        .filter(file -> !file.folder())
+        .map(FileInfo::name)
+        .filter(MetadataFiles::isMetadataName)
+        .toList();
+  }
+
+  /** The names that could each be the newest: the highest of each numbering, and the unnumbered. */
+  public static List<String> newestNames(List<String> names) {
+    Map<String, Long> highest = new HashMap<>();
+    names.forEach(name -> highest.merge(numbering(name), MetadataFiles.version(name), Math::max));
+    return names.stream()
+        .filter(
+            name -> Long.valueOf(MetadataFiles.version(name)).equals(highest.get(numbering(name))))
+        .toList();
+  }
+
+  /** A table registered from a Hadoop table into a catalog starts to count again from zero. */
+  private static String numbering(String name) {
+    if (MetadataFiles.version(name) < 0) {
+      return "none";
+    }
+    return name.startsWith("v") ? "hadoop" : "catalog";
+  }
+}
