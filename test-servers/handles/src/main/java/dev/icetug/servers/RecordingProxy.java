@@ -1,0 +1,183 @@
+package dev.icetug.servers;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Predicate;
+
+/**
+ * Records, delays or refuses the requests to an HTTP server. It relays bytes unchanged, the Host
+ * header included, so request signatures stay valid.
+ */
+public final class RecordingProxy implements AutoCloseable {
+  /** Path and query are as sent, still percent-encoded. An absent query is empty. */
+  public record Request(String method, String path, String query, Optional<String> copySource) {}
+
+  private record Refusal(int status, Predicate<Request> chosen) {}
+
+  private final URI upstream;
+  private final ServerSocket listener = new ServerSocket();
+  private final ExecutorService threads = Executors.newCachedThreadPool(RecordingProxy::daemon);
+  private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
+  private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
+  private final List<Refusal> refusals = new CopyOnWriteArrayList<>();
+  private volatile Duration delay = Duration.ZERO;
+
+  private RecordingProxy(URI upstream) throws IOException {
+    this.upstream = upstream;
+    listener.bind(Loopback.anyPort(), 1024);
+  }
+
+  public static RecordingProxy start(URI upstream) throws IOException {
+    RecordingProxy proxy = new RecordingProxy(upstream);
+    proxy.inBackground(proxy::accept);
+    return proxy;
+  }
+
+  public URI uri() {
+    return Loopback.http(listener.getLocalPort());
+  }
+
+  /** In order of arrival, refused ones included. */
+  public List<Request> requests() {
+    return List.copyOf(requests);
+  }
+
+  /** Holds each request for this long, as a distant store would. */
+  public void delay(Duration delay) {
+    this.delay = delay;
+  }
+
+  /** Answers the chosen requests with an S3-style error. The server never sees them. */
+  public void refuse(int status, Predicate<Request> chosen) {
+    refusals.add(new Refusal(status, chosen));
+  }
+
+  /** Forgets the recorded requests, the delay and the refusals. */
+  public void reset() {
+    requests.clear();
+    refusals.clear();
+    delay = Duration.ZERO;
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    threads.shutdownNow();
+    for (Socket client : clients) {
+      client.close();
+    }
+  }
+
+  private void accept() throws IOException {
+    while (!listener.isClosed()) {
+      Socket client = listener.accept();
+      clients.add(client);
+      inBackground(() -> relay(client));
+    }
+  }
+
+  private void relay(Socket client) throws IOException, InterruptedException {
+    try (client;
+        Socket server = new Socket(upstream.getHost(), upstream.getPort())) {
+      // A head and its body are separate writes, which Nagle's algorithm would hold for 40 ms.
+      client.setTcpNoDelay(true);
+      server.setTcpNoDelay(true);
+      inBackground(() -> relayResponses(server, client));
+      InputStream in = new BufferedInputStream(client.getInputStream());
+      for (Optional<RawRequest> next = RawRequest.read(in);
+          next.isPresent();
+          next = RawRequest.read(in)) {
+        handle(next.get(), in, server.getOutputStream(), client.getOutputStream());
+      }
+    } finally {
+      clients.remove(client);
+    }
+  }
+
+  private static void relayResponses(Socket server, Socket client) throws IOException {
+    try (client) {
+      server.getInputStream().transferTo(client.getOutputStream());
+    }
+  }
+
+  private void handle(RawRequest raw, InputStream in, OutputStream server, OutputStream client)
+      throws IOException, InterruptedException {
+    Request request = raw.summary();
+    requests.add(request);
+    Thread.sleep(delay.toMillis());
+    Optional<Refusal> refusal =
+        refusals.stream().filter(candidate -> candidate.chosen().test(request)).findFirst();
+    if (refusal.isEmpty()) {
+      server.write(raw.head().getBytes(ISO_8859_1));
+      raw.copyBody(in, server);
+      return;
+    }
+    // Take the whole body first, or the client would see a broken connection and not the status.
+    if (raw.header("expect").isPresent()) {
+      client.write("HTTP/1.1 100 Continue\r\n\r\n".getBytes(ISO_8859_1));
+    }
+    raw.copyBody(in, OutputStream.nullOutputStream());
+    client.write(error(refusal.get().status(), request).getBytes(ISO_8859_1));
+  }
+
+  private static String error(int status, Request request) {
+    String code =
+        switch (status) {
+          case 403 -> "AccessDenied";
+          case 404 -> "NoSuchKey";
+          case 412 -> "PreconditionFailed";
+          case 501 -> "NotImplemented";
+          case 503 -> "SlowDown";
+          default -> "InternalError";
+        };
+    String body =
+        "<Error><Code>%s</Code><Message>Refused by the proxy</Message></Error>".formatted(code);
+    return String.join(
+        "\r\n",
+        "HTTP/1.1 " + status + " " + code,
+        "Content-Type: application/xml",
+        "Content-Length: " + body.length(),
+        "",
+        request.method().equals("HEAD") ? "" : body);
+  }
+
+  private void inBackground(SocketTask task) {
+    threads.execute(
+        () -> {
+          try {
+            task.run();
+          } catch (IOException hungUp) {
+            // Either side may close at any time. The task has closed the other, which tells it so.
+          } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+          }
+        });
+  }
+
+  private static Thread daemon(Runnable task) {
+    Thread thread = new Thread(task, "recording-proxy");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  private interface SocketTask {
+    void run() throws IOException, InterruptedException;
+  }
+}
