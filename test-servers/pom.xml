@@ -20,6 +20,10 @@
     <module>hive</module>
   </modules>
 
+  <properties>
+    <ozone.version>2.2.0</ozone.version>
+  </properties>
+
   <build>
     <plugins>
       <plugin>

@@ -11,10 +11,6 @@
   <artifactId>icetug-test-server-ozone</artifactId>
   <description>Ozone and its S3 gateway</description>
 
-  <properties>
-    <ozone.version>2.2.0</ozone.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.icetug</groupId>

@@ -65,6 +65,11 @@ public final class OzoneMain {
       conf.set("ozone.scm." + listener + ".bind.host", Loopback.HOST);
     }
     conf.set("hdds.datanode.client.bind.host", Loopback.HOST);
+    for (String ratis : List.of("ozone.om.ha", "ozone.scm.ha", "hdds.ratis")) {
+      for (String listener : List.of("server", "admin", "client")) {
+        conf.set(ratis + ".raft.grpc." + listener + ".host", Loopback.HOST);
+      }
+    }
     return conf;
   }
 
