@@ -25,6 +25,8 @@ public enum ErrorCode {
   DIFFERENT_TABLE(Category.REFUSED),
   DIVERGED_TARGET(Category.REFUSED),
   SYNCED_TARGET(Category.REFUSED),
+  DAMAGED_TARGET(Category.REFUSED),
+  STATE_IN_USE(Category.REFUSED),
 
   STORAGE_FAILURE(Category.FAILED),
   OUT_OF_MEMORY(Category.FAILED),

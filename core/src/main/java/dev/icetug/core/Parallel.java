@@ -44,7 +44,12 @@ public final class Parallel implements AutoCloseable {
    * item starts; the call waits for running ones and throws the failure of the earliest item.
    */
   public <T> void forEach(Iterable<T> items, Consumer<T> action) {
-    new Batch<>(items.iterator(), action).run();
+    forEachOnce(items.iterator(), action);
+  }
+
+  /** Like {@link #forEach}, for items that can be read only once. */
+  public <T> void forEachOnce(Iterator<T> items, Consumer<T> action) {
+    new Batch<>(items, action).run();
   }
 
   /** Like {@link #forEach}, with results in the order of the items. */

@@ -22,6 +22,7 @@ public final class Warnings {
     TARGET_UNREACHABLE,
     PLAN_NOT_USED,
     JOURNAL_NOT_SAVED,
+    FILES_REPLACED,
     SHARED_STORAGE
   }
 

@@ -2,27 +2,24 @@ package dev.icetug.core.storage;
 
 import dev.icetug.core.Parallel;
 import dev.icetug.core.location.Locations;
+import java.util.function.Predicate;
 
 /** Whole-folder operations, for folders that icetug itself made. */
 public final class Folders {
   private Folders() {}
 
-  /** Removes a folder and all that it holds. Links to other folders are not followed. */
-  public static void remove(Storage storage, String folder, Parallel parallel) {
-    if (storage.stat(folder).filter(FileInfo::folder).isPresent() && isLink(storage, folder)) {
-      return;
-    }
+  /** Removes the chosen children of a folder with all that they hold. Links are not followed. */
+  public static void empty(
+      Storage storage, String folder, Predicate<String> chosen, Parallel parallel) {
     parallel.forEach(
-        storage.list(folder),
+        storage.list(folder).stream().filter(child -> chosen.test(child.name())).toList(),
         child -> {
           String location = Locations.join(folder, child.name());
-          if (child.folder()) {
-            remove(storage, location, parallel);
-          } else {
-            storage.delete(location);
+          if (child.folder() && !isLink(storage, location)) {
+            empty(storage, location, name -> true, parallel);
           }
+          storage.delete(location);
         });
-    storage.delete(folder);
   }
 
   private static boolean isLink(Storage storage, String folder) {

@@ -181,8 +181,8 @@ final class LocalStore implements Store {
     }
   }
 
-  @Override
-  public String resolve(String address) throws IOException {
+  /** The address with links followed, as far as it exists. */
+  static String resolve(String address) throws IOException {
     Path path = path(address);
     Path existing = path;
     while (!Files.exists(existing) && existing.getParent() != null) {

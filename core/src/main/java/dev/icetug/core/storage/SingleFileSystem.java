@@ -3,6 +3,7 @@ package dev.icetug.core.storage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSInputStream;
@@ -17,12 +18,15 @@ public final class SingleFileSystem extends FileSystem {
   /** The name of the one file. */
   public static final Path FILE = new Path("stream:/file");
 
+  private static final Configuration NO_SETTINGS = new Configuration(false);
+
   private final SeekableInput input;
   private final OutputStream output;
 
   private SingleFileSystem(SeekableInput input, OutputStream output) {
     this.input = input;
     this.output = output;
+    setConf(NO_SETTINGS);
   }
 
   /** The caller still closes the input. */

@@ -4,6 +4,7 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Limits;
 import dev.icetug.core.Quantities;
+import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.location.Spellings;
@@ -93,7 +94,10 @@ public final class Storage implements AutoCloseable {
 
   /** Like {@link #place}, with symbolic links followed. */
   public String realPlace(String location) {
-    return spellings.canonical(call("resolve", location, Store::resolve));
+    boolean onDisk = isLocal(location) && Locations.authority(address(location)).isEmpty();
+    return onDisk
+        ? call("resolve", location, (store, address) -> LocalStore.resolve(address))
+        : place(location);
   }
 
   public boolean isLocal(String location) {

@@ -27,11 +27,6 @@ interface Store extends Closeable {
     return Optional.empty();
   }
 
-  /** The address with links followed, as far as it exists. */
-  default String resolve(String address) throws IOException {
-    return address;
-  }
-
   @Override
   default void close() throws IOException {}
 }

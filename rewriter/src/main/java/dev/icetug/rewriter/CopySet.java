@@ -1,0 +1,175 @@
+package dev.icetug.rewriter;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.plan.PlannedFile;
+import dev.icetug.core.spill.Packer;
+import dev.icetug.core.spill.SpillSorter;
+import dev.icetug.core.spill.Unpacker;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The files that are copied as they are. They are sorted by target on disk, which brings together
+ * the repeats of one file, two files that collide, and a delete with the data file that it would
+ * hit.
+ */
+final class CopySet implements AutoCloseable {
+  private static final int PUBLISHED = 0;
+  private static final int COPY = 1;
+  private static final int CITED = 2;
+  private static final int DELETED_FROM = 3;
+
+  /** Receives the files to copy. */
+  interface Sink {
+    void accept(PlannedFile file) throws IOException;
+  }
+
+  /** One sorted record. {@code detail} is a copy's kind, or the delete file that names the path. */
+  private record Mention(int role, String source, String detail, long size) {
+    static Mention of(byte[] record) {
+      Unpacker fields = new Unpacker(record).skipText();
+      return new Mention(fields.tag(), fields.text(), fields.text(), fields.number());
+    }
+  }
+
+  private final SpillSorter sorter = new SpillSorter();
+  private final Rewrite rewrite;
+
+  CopySet(Rewrite rewrite) {
+    this.rewrite = rewrite;
+  }
+
+  void copy(FileKind kind, String source, String target, long size) {
+    add(target, COPY, source, kind.name(), size);
+  }
+
+  /** An earlier run put this file at the target. */
+  void published(String target) {
+    add(target, PUBLISHED, "", "", 0);
+  }
+
+  /** A data file that is live but need not be copied. */
+  void cited(String source, String target) {
+    add(target, CITED, source, "", 0);
+  }
+
+  /** A position delete names this path, which becomes {@code target}. */
+  void deletedFrom(String path, String target, String deleteFile) {
+    add(target, DELETED_FROM, path, deleteFile, 0);
+  }
+
+  private void add(String target, int role, String source, String detail, long size) {
+    sorter.add(
+        new Packer()
+            .text(rewrite.sides().target().place(target))
+            .tag(role)
+            .text(source)
+            .text(detail)
+            .number(size)
+            .pack());
+  }
+
+  /** Gives each file once, and notes what must be refused. */
+  void drainTo(Sink sink) throws IOException {
+    Sides sides = rewrite.sides();
+    for (List<byte[]> group : sorter.groups()) {
+      List<Mention> mentions = new ArrayList<>(group.size());
+      group.forEach(record -> mentions.add(Mention.of(record)));
+      if (mentions.size() > 1) {
+        checkCollisions(mentions);
+        checkDormantDeletes(mentions);
+      }
+      Mention first = mentions.get(0);
+      if (first.role() == COPY) {
+        String target = rewrite.relocation().map().mapOrKeep(first.source());
+        String place = new Unpacker(group.get(0)).text();
+        rewrite.stager().claimant(place).ifPresent(other -> refuseCollision(first.source(), other));
+        // Any tool that copies a file onto itself may destroy it.
+        if (!place.equals(sides.source().place(first.source())) || !sides.haveSameView(target)) {
+          sink.accept(
+              new PlannedFile(
+                  FileKind.valueOf(first.detail()), first.source(), target, first.size()));
+        }
+      }
+    }
+  }
+
+  private void checkCollisions(List<Mention> mentions) {
+    List<String> sources = liveSources(mentions);
+    Storage storage = rewrite.sides().source();
+    for (String other : sources) {
+      if (!storage.place(other).equals(storage.place(sources.get(0)))) {
+        refuseCollision(sources.get(0), other);
+      }
+    }
+  }
+
+  private void refuseCollision(String one, String other) {
+    rewrite
+        .problems()
+        .refusals()
+        .add(
+            ErrorCode.TARGET_COLLISION,
+            collision(one, other, rewrite.relocation().map().mapOrKeep(one)));
+  }
+
+  static String collision(String one, String other, String target) {
+    List<String> both = Stream.of(one, other).sorted().toList();
+    return "%s and %s would both be copied to %s. Map their prefixes to different targets, or --mount one at the other if they are one file."
+        .formatted(both.get(0), both.get(1), target);
+  }
+
+  private void checkDormantDeletes(List<Mention> mentions) {
+    PrefixMap map = rewrite.relocation().map();
+    for (String dataFile : liveSources(mentions)) {
+      for (Mention delete : mentions) {
+        if (delete.role() == DELETED_FROM
+            && !delete.source().equals(dataFile)
+            && map.mapOrKeep(delete.source()).equals(map.mapOrKeep(dataFile))) {
+          reportDormant(delete, dataFile);
+        }
+      }
+    }
+  }
+
+  private void reportDormant(Mention delete, String dataFile) {
+    String fact =
+        "%s deletes rows of %s, which matches no data file at the source but would match %s after the move."
+            .formatted(delete.detail(), delete.source(), dataFile);
+    if (rewrite.options().allowDormantDeletes()) {
+      rewrite.warn(
+          Warnings.Code.DORMANT_DELETE_ACTIVATED,
+          delete.detail(),
+          fact + " Those rows are gone from the target.");
+    } else {
+      rewrite
+          .problems()
+          .refusals()
+          .add(
+              ErrorCode.DORMANT_DELETE,
+              fact
+                  + " Rows would disappear. Map the two spellings to different targets, or add"
+                  + " --allow-dormant-deletes if the rows should go.");
+    }
+  }
+
+  private static List<String> liveSources(List<Mention> mentions) {
+    return mentions.stream()
+        .filter(mention -> mention.role() == COPY || mention.role() == CITED)
+        .map(Mention::source)
+        .distinct()
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    sorter.close();
+  }
+}

@@ -1,0 +1,123 @@
+package dev.icetug.rewriter;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Limits;
+import dev.icetug.core.Shell;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.spill.Scratch;
+import dev.icetug.core.storage.SeekableInput;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.rewriter.metadata.OutlineReader;
+import dev.icetug.rewriter.metadata.TableOutline;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One metadata file, read once, so that the table cannot change under a run. */
+public final class PinnedTable implements AutoCloseable {
+  private final Scratch scratch = new Scratch(Scratch.defaultBudget());
+  private final Storage storage;
+  private final String file;
+  private final Scratch.Saved bytes;
+  private final TableOutline outline;
+
+  public PinnedTable(Storage storage, String file) {
+    this.storage = storage;
+    this.file = file;
+    SeekableInput in = storage.openUnbuffered(file);
+    try {
+      // An oversized file is refused by the reader before anything is set aside.
+      this.bytes = in.length() > Limits.JSON_BYTES ? () -> in : scratch.save(in);
+      this.outline = OutlineReader.read(file, bytes.open());
+    } catch (RuntimeException e) {
+      scratch.close();
+      throw e;
+    }
+  }
+
+  /** The file as it was opened, which need not be how the table spells it. */
+  public String file() {
+    return file;
+  }
+
+  public TableOutline outline() {
+    return outline;
+  }
+
+  SeekableInput open() {
+    return bytes.open();
+  }
+
+  /** Finds another version of this table by its file name or its location. */
+  String version(String nameOrLocation) {
+    String name = Locations.name(nameOrLocation);
+    Stream<String> logged =
+        outline.metadataLog().stream()
+            .map(TableOutline.LogEntry::file)
+            .filter(entry -> Locations.name(entry).equals(name));
+    String beside = Locations.join(Locations.parent(file), name);
+    return name.equals(Locations.name(file))
+        ? file
+        : logged
+            .findFirst()
+            .or(
+                () ->
+                    Optional.of(beside)
+                        .filter(
+                            location ->
+                                MetadataFiles.isMetadataName(name)
+                                    && storage.file(location).isPresent()))
+            .orElseThrow(
+                () ->
+                    new IcetugException(
+                        ErrorCode.UNKNOWN_VERSION,
+                        "Cannot find version %s: it is neither in the metadata log of %s nor beside it. Give the name of one of the table's metadata files."
+                            .formatted(nameOrLocation, file)));
+  }
+
+  /** Pins another version of this table. */
+  public PinnedTable pinVersion(String nameOrLocation) {
+    PinnedTable other = new PinnedTable(storage, version(nameOrLocation));
+    if (!other.outline.isSameTableAs(outline)) {
+      other.close();
+      throw new IcetugException(
+          ErrorCode.UNKNOWN_VERSION,
+          "%s belongs to another table than %s. Give one of this table's metadata files."
+              .formatted(other.file, file));
+    }
+    return other;
+  }
+
+  /** The name under which the table would record this metadata file. */
+  String recordedName(PrefixMap map) {
+    String inFolder = Locations.join(outline.metadataFolder(), Locations.name(file));
+    if (storage.place(inFolder).equals(storage.place(file)) && map.match(inFolder).isPresent()) {
+      return inFolder;
+    }
+    return Stream.concat(Stream.of(file), storage.recordedName(file).stream())
+        .filter(name -> map.match(name).isPresent() && !Locations.climbs(name))
+        .findFirst()
+        .orElse(inFolder);
+  }
+
+  /** Advice for when the table's files cannot be found, if it was opened away from its location. */
+  Optional<String> mountAdvice() {
+    if (storage
+        .spellings()
+        .contains(storage.place(outline.metadataFolder()), storage.place(file))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "The table records the location %s, but was opened elsewhere. If its files lie with it, add --mount %s."
+            .formatted(
+                outline.location(),
+                Shell.quote(outline.location() + "=" + Locations.parent(Locations.parent(file)))));
+  }
+
+  @Override
+  public void close() {
+    scratch.close();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.icetug.rewriter;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Refusals;
+import dev.icetug.core.Shell;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.location.Roots;
+import dev.icetug.core.location.Spellings;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Everything that stands in the way of a rewrite, gathered so that one run reports it all. */
+final class Problems {
+  private final Refusals refusals = new Refusals();
+  private final Roots unmapped = new Roots();
+  private final Relocation relocation;
+  private final Spellings spellings;
+
+  Problems(Relocation relocation, Spellings spellings) {
+    this.relocation = relocation;
+    this.spellings = spellings;
+  }
+
+  Refusals refusals() {
+    return refusals;
+  }
+
+  boolean isEmpty() {
+    return refusals.isEmpty() && unmapped.isEmpty();
+  }
+
+  /** The match for a file that must move. When there is none, the run goes on to find the rest. */
+  Optional<PrefixMap.Match> matchFile(String location) {
+    return match(location, unmapped::addFile);
+  }
+
+  void requireFolder(String location) {
+    match(location, unmapped::addFolder);
+  }
+
+  String targetOf(String file, boolean rewritten) {
+    return matchFile(file).map(match -> relocation.target(match, rewritten)).orElse(file);
+  }
+
+  private Optional<PrefixMap.Match> match(String location, Consumer<String> whenUnmapped) {
+    Optional<PrefixMap.Match> match = relocation.map().match(location);
+    if (match.isEmpty()) {
+      whenUnmapped.accept(location);
+    } else if (Locations.climbs(match.get().remainder())) {
+      refusals.add(
+          ErrorCode.UNSAFE_LOCATION,
+          "%s has \"..\" after its prefix, so its copy could land outside the target. Add a --map whose prefix includes the \"..\"."
+              .formatted(location));
+      return Optional.empty();
+    }
+    return match;
+  }
+
+  List<IcetugException> all() {
+    return Stream.concat(unmappedRoots().stream(), refusals.all().stream()).toList();
+  }
+
+  private Optional<IcetugException> unmappedRoots() {
+    if (unmapped.isEmpty()) {
+      return Optional.empty();
+    }
+    StringBuilder message =
+        new StringBuilder(
+            "No prefix covers some of the table's locations. Add a mapping for each of these roots,"
+                + " with a target of your choice:");
+    String base = relocation.map().mappings().get(0).to();
+    Set<String> suggested = new HashSet<>();
+    unmapped
+        .summary(spellings)
+        .forEach(
+            (root, count) -> {
+              String name = Locations.name(root).isEmpty() ? "root" : Locations.name(root);
+              String target =
+                  Locations.join(base, suggested.add(name) ? name : name + "-" + suggested.size());
+              suggested.add(target);
+              message
+                  .append("\n  --map ")
+                  .append(Shell.quote((root.isEmpty() ? "/" : root) + "=" + target));
+            });
+    return Optional.of(new IcetugException(ErrorCode.UNMAPPED_LOCATION, message.toString()));
+  }
+}

@@ -1,0 +1,111 @@
+package dev.icetug.rewriter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.storage.Sides;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * Where each file of a table goes. Side by side, a rewritten file gets a folder of its own next to
+ * the original, so the name depends on the file's kind as well as on the prefix map.
+ */
+public final class Relocation {
+  private final PinnedTable table;
+  private final PrefixMap map;
+  private final boolean sideBySide;
+  private final String sideFolder;
+  private final List<String> targetRoots;
+
+  public Relocation(PinnedTable table, PrefixMap map, Sides sides, boolean sideBySide) {
+    this.table = table;
+    this.map = map;
+    this.sideBySide = sideBySide;
+    map.mappings().forEach(mapping -> refuseIfSame(mapping, sides));
+    String location = table.outline().location();
+    // The table's own move alone names the folder, so a rerun with more mappings finds it again.
+    String identity =
+        String.join(
+            "\n",
+            table.outline().uuid(),
+            Locations.trim(location),
+            Locations.trim(map.mapOrKeep(location)));
+    this.sideFolder =
+        sideBySide
+            ? "relocated-"
+                + UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString().substring(0, 8)
+            : "";
+    this.targetRoots =
+        Stream.concat(
+                map.match(location).stream().map(PrefixMap.Match::mapping), map.mappings().stream())
+            .map(Mapping::to)
+            .distinct()
+            .toList();
+  }
+
+  /** Two spellings of one remote place are a real move, such as from s3a:// to s3://. */
+  private static void refuseIfSame(Mapping mapping, Sides sides) {
+    String from = sides.source().spellings().canonical(mapping.from());
+    boolean sameLocalFolder =
+        from.startsWith("file:") && from.equals(sides.target().spellings().canonical(mapping.to()));
+    if (mapping.from().equals(mapping.to()) || sameLocalFolder) {
+      throw new IcetugException(
+          ErrorCode.SAME_PREFIX,
+          "The source prefix %s and the target prefix %s are the same, so there is nothing to move. Give another target."
+              .formatted(mapping.from(), mapping.to()));
+    }
+  }
+
+  public PrefixMap map() {
+    return map;
+  }
+
+  public boolean isSideBySide() {
+    return sideBySide;
+  }
+
+  /** The table's new location, unless no prefix covers it. */
+  public Optional<String> targetLocation() {
+    return map.map(table.outline().location());
+  }
+
+  /** The new name of the pinned metadata file, unless no prefix covers it. */
+  public Optional<String> targetMetadata() {
+    return target(sourceMetadata(), true);
+  }
+
+  String sourceMetadata() {
+    return table.recordedName(map);
+  }
+
+  public Optional<String> target(String location, boolean rewritten) {
+    return map.match(location).map(match -> target(match, rewritten));
+  }
+
+  String target(PrefixMap.Match match, boolean rewritten) {
+    String mapped = match.mapped();
+    int name = mapped.lastIndexOf('/');
+    return rewritten && sideBySide
+        ? mapped.substring(0, name + 1) + sideFolder + mapped.substring(name)
+        : mapped;
+  }
+
+  /** A rewritten file's path below the staging folder. Further target roots get a folder each. */
+  String stagedPath(PrefixMap.Match match) {
+    String target = target(match, true);
+    String relative =
+        match.remainder().isEmpty()
+            ? Locations.name(target)
+            : target.substring(match.mapping().to().length() + 1);
+    int root = targetRoots.indexOf(match.mapping().to());
+    return (root == 0 ? "" : "_root" + (root + 1) + "/")
+        + relative.replaceAll("^/+", "").replaceAll("//+", "/");
+  }
+}

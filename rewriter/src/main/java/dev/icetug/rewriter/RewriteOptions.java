@@ -1,0 +1,31 @@
+package dev.icetug.rewriter;
+
+import java.util.Optional;
+
+/**
+ * How to rewrite a table.
+ *
+ * @param staging by default a new folder in the table's metadata folder
+ * @param since makes the run incremental
+ * @param adoptLeftovers whether to look at the target for files of an interrupted run
+ */
+public record RewriteOptions(
+    Optional<String> staging,
+    Optional<Since> since,
+    boolean currentSnapshotOnly,
+    boolean allowDormantDeletes,
+    boolean adoptLeftovers,
+    boolean dryRun) {
+  /** What an earlier run already moved. */
+  public sealed interface Since {}
+
+  /**
+   * The user's word that all up to a version of the source has been moved.
+   *
+   * @param previous that run's staging folder, for when the target cannot be reached
+   */
+  public record StartVersion(String file, Optional<String> previous) implements Since {}
+
+  /** A metadata file at the target that is known to be sound. */
+  public record VerifiedTarget(String file) implements Since {}
+}

@@ -1,0 +1,226 @@
+package dev.icetug.rewriter;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Progress;
+import dev.icetug.core.Refusals;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.Workers;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.plan.Plan;
+import dev.icetug.core.plan.PlanHeader;
+import dev.icetug.core.plan.PlanWriter;
+import dev.icetug.core.plan.PlannedFile;
+import dev.icetug.core.plan.Tally;
+import dev.icetug.core.storage.PendingFile;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.rewriter.metadata.TableOutline;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** Stages the rewritten files of one table, with the plan that moves it. Writes nowhere else. */
+public final class Rewriter {
+  /** Begins the name of a staging folder that the user did not choose. */
+  public static final String DEFAULT_STAGING_PREFIX = "copy-table-staging-";
+
+  private final PinnedTable table;
+  private final Rewrite rewrite;
+  private final StagingArea area;
+  private final Tally tally = new Tally();
+  private final Map<Mapping, Long> roots = new TreeMap<>(Comparator.comparing(Mapping::toString));
+
+  private Rewriter(
+      Sides sides,
+      Workers workers,
+      PinnedTable table,
+      Relocation relocation,
+      RewriteOptions options) {
+    this.table = table;
+    Problems problems = new Problems(relocation, sides.source().spellings());
+    this.area =
+        options
+            .staging()
+            .map(
+                folder ->
+                    new StagingArea(
+                        sides.reaching(folder, relocation.targetLocation().orElse(folder)), folder))
+            .orElseGet(
+                () ->
+                    new StagingArea(
+                        sides.source(),
+                        Locations.join(
+                            Locations.parent(table.file()),
+                            DEFAULT_STAGING_PREFIX + UUID.randomUUID())));
+    this.rewrite =
+        new Rewrite(
+            sides,
+            workers,
+            options,
+            relocation,
+            problems,
+            new Stager(sides, options, relocation, problems, area));
+  }
+
+  /**
+   * Rewrites a table. A run that fails removes what it staged.
+   *
+   * @throws IcetugException with every reason to refuse the table, unless this is a dry run
+   */
+  public static RewriteResult rewrite(
+      Sides sides,
+      Workers workers,
+      PinnedTable table,
+      Relocation relocation,
+      RewriteOptions options) {
+    Rewriter rewriter = new Rewriter(sides, workers, table, relocation, options);
+    try {
+      return rewriter.run();
+    } catch (RuntimeException | Error e) {
+      try {
+        rewriter.area.discard(workers.parallel());
+      } catch (IcetugException cleanup) {
+        e.addSuppressed(cleanup);
+      }
+      if (e instanceof IcetugException failure) {
+        throw rewriter.explain(failure);
+      }
+      throw e;
+    }
+  }
+
+  private RewriteResult run() {
+    TableOutline outline =
+        rewrite.options().currentSnapshotOnly() ? dropHistory(table.outline()) : table.outline();
+    EarlierRun earlier = new EarlierRun(rewrite, table);
+    VersionRewriter versions = new VersionRewriter(rewrite, earlier, table, outline);
+    versions.checkProperties();
+    try (CopySet copies = new CopySet(rewrite);
+        SnapshotRewriter snapshots = new SnapshotRewriter(rewrite, earlier, copies)) {
+      snapshots.rewrite(outline.snapshots());
+      versions.planStatistics(copies);
+      versions.stage();
+      PlanHeader header = header();
+      rewrite.workers().progress().begin("Writing the plan", Progress.UNKNOWN, Progress.UNKNOWN);
+      if (rewrite.options().dryRun() || !rewrite.problems().isEmpty()) {
+        list(copies, file -> {});
+      } else {
+        writePlan(header, copies, ledger(earlier, snapshots));
+      }
+      List<IcetugException> problems = rewrite.problems().all();
+      if (!problems.isEmpty() && !rewrite.options().dryRun()) {
+        throw Refusals.combine(problems);
+      }
+      return new RewriteResult(
+          header, area.folder(), tally, roots, snapshots.deleteBytesDrift(), problems);
+    } catch (IOException e) {
+      throw area.storage().failure("write", area.folder(), e);
+    }
+  }
+
+  private TableOutline dropHistory(TableOutline whole) {
+    TableOutline current = whole.currentOnly();
+    List<String> refs =
+        whole.refs().keySet().stream().filter(name -> !name.equals("main")).toList();
+    if (!refs.isEmpty()) {
+      rewrite.warn(
+          Warnings.Code.HISTORY_DROPPED,
+          table.file(),
+          "These branches and tags are left behind: " + String.join(", ", refs) + ".");
+    }
+    if (current.statistics().isEmpty() && !whole.statistics().isEmpty()) {
+      rewrite.warn(
+          Warnings.Code.STATISTICS_DROPPED,
+          table.file(),
+          "All statistics belong to other snapshots and are left behind. Compute them again at the"
+              + " target.");
+    }
+    return current;
+  }
+
+  private PlanHeader header() {
+    Relocation relocation = rewrite.relocation();
+    String location = table.outline().location();
+    String hint = Locations.join(Locations.parent(table.file()), MetadataFiles.VERSION_HINT);
+    // Side by side, the hint in the table's folder is the source's.
+    boolean hinted = !relocation.isSideBySide() && rewrite.source().file(hint).isPresent();
+    return new PlanHeader(
+        table.outline().uuid(),
+        location,
+        relocation.targetLocation().orElse(location),
+        table.file(),
+        relocation.targetMetadata().orElse(table.file()),
+        relocation.map().mappings(),
+        rewrite.source().mounts(),
+        relocation.isSideBySide(),
+        hinted
+            ? Optional.of(MetadataFiles.hintFor(Locations.name(table.file())))
+            : Optional.empty());
+  }
+
+  private Ledger ledger(EarlierRun earlier, SnapshotRewriter snapshots) {
+    Ledger ledger = new Ledger();
+    ledger.addAll(earlier.ledger());
+    snapshots.measured().forEach(ledger::add);
+    rewrite.stager().files().stream()
+        .filter(file -> file.kind().publishes())
+        .forEach(file -> ledger.add(new StagedFile(file.target(), file.size())));
+    return ledger;
+  }
+
+  private void writePlan(PlanHeader header, CopySet copies, Ledger ledger) throws IOException {
+    try (PendingFile planFile = area.create(Plan.FILE_NAME);
+        PendingFile listFile = area.create(Plan.FILE_LIST)) {
+      PlanWriter plan =
+          new PlanWriter(
+              header, rewrite.sides(), area.storage().address(area.folder()), planFile, listFile);
+      list(copies, plan::add);
+      if (rewrite.problems().isEmpty()) {
+        try (PendingFile file = area.create(Ledger.FILE_NAME)) {
+          ledger.write(file);
+        }
+        plan.finish();
+      }
+    }
+  }
+
+  private void list(CopySet copies, CopySet.Sink sink) throws IOException {
+    PrefixMap map = rewrite.relocation().map();
+    Map<Mapping, Long> counts = new HashMap<>(rewrite.stager().roots());
+    copies.drainTo(
+        file -> {
+          map.match(file.source()).ifPresent(match -> counts.merge(match.mapping(), 1L, Long::sum));
+          tally.add(file.kind(), file.size());
+          sink.accept(file);
+        });
+    roots.putAll(counts);
+    for (PlannedFile file : rewrite.stager().files()) {
+      tally.add(file.kind(), file.size());
+      sink.accept(file);
+    }
+  }
+
+  /** A store that fails behind an unmapped root is best explained by the missing mapping. */
+  private IcetugException explain(IcetugException failure) {
+    List<IcetugException> found = rewrite.problems().all();
+    IcetugException cause =
+        failure.code() == ErrorCode.STORAGE_FAILURE && !found.isEmpty()
+            ? Refusals.combine(found)
+            : failure;
+    if (cause.code() != ErrorCode.MISSING_FILE && cause.code() != ErrorCode.STORAGE_FAILURE) {
+      return cause;
+    }
+    return table
+        .mountAdvice()
+        .map(advice -> new IcetugException(cause.code(), cause.getMessage() + "\n" + advice, cause))
+        .orElse(cause);
+  }
+}

@@ -1,0 +1,167 @@
+package dev.icetug.rewriter;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.plan.PlannedFile;
+import dev.icetug.core.spill.Scratch;
+import dev.icetug.core.storage.PendingFile;
+import dev.icetug.core.storage.SeekableInput;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.rewriter.avro.AvroFile;
+import dev.icetug.rewriter.codec.BlockTooLargeException;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** Writes rewritten files to staging, measures them, and remembers them for the plan. */
+final class Stager {
+  private static final int BUFFER = 32 << 10;
+
+  private record Claim(String source, String sourcePlace) {}
+
+  private final Sides sides;
+  private final RewriteOptions options;
+  private final Relocation relocation;
+  private final Problems problems;
+  private final StagingArea area;
+  private final Map<String, Claim> claims = new ConcurrentHashMap<>();
+  private final Map<Mapping, Long> roots = new ConcurrentHashMap<>();
+  private final Queue<PlannedFile> staged = new ConcurrentLinkedQueue<>();
+
+  Stager(
+      Sides sides,
+      RewriteOptions options,
+      Relocation relocation,
+      Problems problems,
+      StagingArea area) {
+    this.sides = sides;
+    this.options = options;
+    this.relocation = relocation;
+    this.problems = problems;
+    this.area = area;
+  }
+
+  /**
+   * Stages one file and returns its exact length. The content is produced even when nothing is to
+   * be written, since that is how a dry run measures and a failing run finds its other problems.
+   */
+  long stage(FileKind kind, String source, Scratch.Content content) {
+    try {
+      Optional<PrefixMap.Match> match = problems.matchFile(source);
+      if (match.isEmpty() || !claim(source, match.get())) {
+        return measure(content, OutputStream.nullOutputStream());
+      }
+      String path = relocation.stagedPath(match.get());
+      String target = relocation.target(match.get(), true);
+      long length =
+          options.dryRun() || !problems.isEmpty()
+              ? measure(content, OutputStream.nullOutputStream())
+              : write(path, target, content);
+      staged.add(new PlannedFile(kind, path, target, length));
+      roots.merge(match.get().mapping(), 1L, Long::sum);
+      return length;
+    } catch (IOException | RuntimeException e) {
+      throw BlockTooLargeException.explain(source, e);
+    }
+  }
+
+  /** False when the target is spoken for: by this file under another spelling, or by another. */
+  private boolean claim(String source, PrefixMap.Match match) {
+    String target = relocation.target(match, true);
+    String stagedPlace = area.storage().place(area.locationOf(relocation.stagedPath(match)));
+    Claim claim = new Claim(source, sides.source().place(source));
+    if (stagedPlace.equals(claim.sourcePlace())
+        || stagedPlace.equals(sides.target().place(target))) {
+      problems
+          .refusals()
+          .add(
+              ErrorCode.BAD_STAGING,
+              "The staging folder %s is the source or the target itself. Give --staging a new or empty folder."
+                  .formatted(area.folder()));
+    }
+    Claim earlier = claims.putIfAbsent(sides.target().place(target), claim);
+    if (earlier != null && !earlier.sourcePlace().equals(claim.sourcePlace())) {
+      problems
+          .refusals()
+          .add(ErrorCode.TARGET_COLLISION, CopySet.collision(earlier.source(), source, target));
+    }
+    return earlier == null;
+  }
+
+  private long write(String path, String target, Scratch.Content content) throws IOException {
+    try (PendingFile file = area.create(path)) {
+      boolean leftover = options.adoptLeftovers() && sides.target().file(target).isPresent();
+      long length = measure(leftover ? out -> adopt(target, content, out) : content, file);
+      file.commit();
+      return length;
+    }
+  }
+
+  /**
+   * An interrupted run may have left this file at the target, compressed by another deflater. If it
+   * means the same, its bytes are staged, so that parents record its length and the copy skips it.
+   */
+  private void adopt(String target, Scratch.Content content, OutputStream out) throws IOException {
+    try (SeekableInput fresh = Scratch.buffer(buffer -> measure(content, buffer));
+        SeekableInput found = sides.target().open(target)) {
+      SeekableInput chosen = isSameAvro(target, fresh, found) ? found : fresh;
+      chosen.copyRange(0, chosen.length(), out);
+    }
+  }
+
+  private static boolean isSameAvro(String target, SeekableInput fresh, SeekableInput found) {
+    try {
+      return AvroFile.isAvro(fresh)
+          && new AvroFile(target, fresh).hasSameContentAs(new AvroFile(target, found));
+    } catch (IOException | RuntimeException e) {
+      if (e instanceof IcetugException failure && failure.code() == ErrorCode.STORAGE_FAILURE) {
+        throw failure;
+      }
+      return false;
+    }
+  }
+
+  private static long measure(Scratch.Content content, OutputStream file) throws IOException {
+    BufferedOutputStream buffered = new BufferedOutputStream(file, BUFFER);
+    CountingOutput out = new CountingOutput(buffered);
+    content.writeTo(out);
+    buffered.flush();
+    return out.count();
+  }
+
+  /** The source of the rewritten file that goes to a place, if one does. */
+  Optional<String> claimant(String targetPlace) {
+    return Optional.ofNullable(claims.get(targetPlace)).map(Claim::source);
+  }
+
+  /** Children before parents, and older metadata files in the order of their versions. */
+  List<PlannedFile> files() {
+    return staged.stream()
+        .sorted(
+            Comparator.comparing(PlannedFile::kind)
+                .thenComparingLong(
+                    file ->
+                        file.kind().publishes()
+                            ? MetadataFiles.version(Locations.name(file.target()))
+                            : 0)
+                .thenComparing(PlannedFile::target))
+        .toList();
+  }
+
+  /** The number of staged files under each mapping. */
+  Map<Mapping, Long> roots() {
+    return roots;
+  }
+}

@@ -1,0 +1,36 @@
+package dev.icetug.rewriter.codec;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+
+/** A codec whose library offers streams. */
+record StreamCompression(Wrapper<InputStream> reader, Wrapper<OutputStream> writer)
+    implements Compression {
+  /** Puts a codec's stream around a plain one. */
+  interface Wrapper<S> {
+    S wrap(S stream) throws IOException;
+  }
+
+  @Override
+  public void expand(byte[] block, ByteSink out) throws IOException {
+    out.setLength(0);
+    try (InputStream in = reader.wrap(new ByteArrayInputStream(block))) {
+      for (int read = 0;
+          read >= 0;
+          read = in.read(out.array(), out.length(), out.array().length - out.length())) {
+        out.setLength(BlockTooLargeException.check((long) out.length() + read));
+        out.reserve(4096);
+      }
+    }
+  }
+
+  @Override
+  public void compress(byte[] plain, int length, ByteSink out) throws IOException {
+    out.setLength(0);
+    try (OutputStream stream = writer.wrap(out)) {
+      stream.write(plain, 0, length);
+    }
+  }
+}

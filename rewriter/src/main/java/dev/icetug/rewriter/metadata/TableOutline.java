@@ -1,0 +1,66 @@
+package dev.icetug.rewriter.metadata;
+
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.table.TableIdentity;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the rewriter needs from a metadata file: its identity, and every location that it cites. */
+public record TableOutline(
+    int formatVersion,
+    String uuid,
+    String location,
+    long lastUpdatedMillis,
+    long currentSnapshotId,
+    List<Snapshot> snapshots,
+    Map<String, Long> refs,
+    List<LogEntry> metadataLog,
+    List<Statistics> statistics,
+    Map<String, String> properties) {
+  public static final long NO_SNAPSHOT = -1;
+
+  /**
+   * One snapshot.
+   *
+   * @param manifests those that format 1 may list inline
+   * @param dataFiles the summary's count of live data files, or zero
+   */
+  public record Snapshot(
+      long id,
+      long parentId,
+      long sequenceNumber,
+      Optional<String> manifestList,
+      List<String> manifests,
+      long dataFiles) {}
+
+  /** An earlier metadata file, and when it was written. */
+  public record LogEntry(String file, long timestampMillis) {}
+
+  /** A table or partition statistics file. */
+  public record Statistics(long snapshotId, String file, long size, boolean puffin) {}
+
+  /** The outline without history. */
+  public TableOutline currentOnly() {
+    return new TableOutline(
+        formatVersion,
+        uuid,
+        location,
+        lastUpdatedMillis,
+        currentSnapshotId,
+        snapshots.stream().filter(snapshot -> snapshot.id() == currentSnapshotId).toList(),
+        refs.containsKey("main") ? Map.of("main", currentSnapshotId) : Map.of(),
+        List.of(),
+        statistics.stream().filter(file -> file.snapshotId() == currentSnapshotId).toList(),
+        properties);
+  }
+
+  /** Where a new metadata file of this table would be written. */
+  public String metadataFolder() {
+    return properties.getOrDefault("write.metadata.path", Locations.join(location, "metadata"));
+  }
+
+  public boolean isSameTableAs(TableOutline other) {
+    return TableIdentity.isSameTable(uuid, other.uuid);
+  }
+}
