@@ -1,0 +1,194 @@
+package dev.icetug.copy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Json;
+import dev.icetug.core.JsonObject;
+import dev.icetug.core.Progress;
+import dev.icetug.core.Refusals;
+import dev.icetug.core.StoredFormat;
+import dev.icetug.core.Workers;
+import dev.icetug.core.storage.Checksum;
+import dev.icetug.core.storage.Contents;
+import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.WriteMode;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
+
+/**
+ * The bytes that {@code --overwrite} replaced. Each file is saved, read back and recorded before it
+ * is replaced, so whenever a run is killed, every replaced file can be restored.
+ */
+public final class Backups {
+  public static final String FOLDER = "_backup";
+
+  private static final String FORMAT = "icetug-backup";
+  private static final int VERSION = 1;
+  private static final String RECORD = ".json";
+  private static final String BYTES = ".bytes";
+
+  /** How many files an undo put back, and how many it found as they originally were. */
+  public record Restored(long restored, long unchanged) {}
+
+  private record Saved(
+      String name, String target, String original, String replacement, long savedAt, int phase) {}
+
+  private final WorkFolder folder;
+  private final Storage target;
+
+  public Backups(WorkFolder work, Storage target) {
+    this.folder = work.child(FOLDER);
+    this.target = target;
+  }
+
+  public String location() {
+    return folder.location();
+  }
+
+  void save(Transfer file) {
+    String address = target.address(file.target());
+    String original = sha256(target, file.target());
+    String replacement = sha256(file.from(), file.source());
+    String name =
+        UUID.nameUUIDFromBytes(String.join("\n", address, original, replacement).getBytes(UTF_8))
+            .toString();
+    if (folder.storage().file(folder.resolve(name + RECORD)).isEmpty() || !holds(name, original)) {
+      StreamCopy.copy(
+          target,
+          file.target(),
+          folder.storage(),
+          folder.resolve(name + BYTES),
+          WriteMode.REPLACE,
+          Progress.SILENT);
+      if (!holds(name, original)) {
+        throw new IcetugException(
+            ErrorCode.STORAGE_FAILURE,
+            "The backup of %s differs from it, so it was not replaced. Stop all writers and run the command again."
+                .formatted(file.target()));
+      }
+      JsonObject record =
+          StoredFormat.header(FORMAT, VERSION)
+              .put("target", address)
+              .put("phase", file.kind().phase())
+              .put("original_sha256", original)
+              .put("replacement_sha256", replacement)
+              .put("saved_at_ms", System.currentTimeMillis());
+      folder.storage().write(folder.resolve(name + RECORD), Json.bytes(record), WriteMode.REPLACE);
+    }
+  }
+
+  /** Puts back the first saved bytes of every replaced file. It can be run any number of times. */
+  public Restored restore(Workers workers, boolean dryRun) {
+    List<String> names =
+        folder.storage().list(folder.location()).stream()
+            .map(FileInfo::name)
+            .filter(name -> name.endsWith(RECORD))
+            .toList();
+    Collection<List<Saved>> histories =
+        workers.parallel().map(names, this::read).stream()
+            .sorted(Comparator.comparingLong(Saved::savedAt))
+            .collect(Collectors.groupingBy(Saved::target, TreeMap::new, Collectors.toList()))
+            .values();
+    // All is checked first, because a table restored in part is of no use.
+    Refusals refusals = new Refusals();
+    Queue<Saved> changed = new ConcurrentLinkedQueue<>();
+    workers.step(
+        "Checking backups",
+        histories,
+        history ->
+            refusals.attempt(
+                () -> {
+                  if (needsRestoring(history)) {
+                    changed.add(history.get(0));
+                  }
+                }));
+    refusals.throwIfAny();
+    if (!dryRun) {
+      Storage unmounted = target.withMounts(List.of());
+      changed.stream()
+          .collect(Collectors.groupingBy(Saved::phase, TreeMap::new, Collectors.toList()))
+          .values()
+          .forEach(
+              phase ->
+                  workers.step(
+                      "Restoring",
+                      phase,
+                      saved ->
+                          StreamCopy.copy(
+                              folder.storage(),
+                              folder.resolve(saved.name() + BYTES),
+                              unmounted,
+                              saved.target(),
+                              WriteMode.REPLACE,
+                              Progress.SILENT)));
+    }
+    return new Restored(changed.size(), histories.size() - changed.size());
+  }
+
+  private boolean needsRestoring(List<Saved> history) {
+    Saved first = history.get(0);
+    Storage unmounted = target.withMounts(List.of());
+    Optional<String> current =
+        unmounted.file(first.target()).map(found -> sha256(unmounted, first.target()));
+    if (current.equals(Optional.of(first.original()))) {
+      return false;
+    }
+    if (current.isPresent()
+        && history.stream()
+            .noneMatch(
+                saved ->
+                    saved.replacement().equals(current.get())
+                        || saved.original().equals(current.get()))) {
+      throw new IcetugException(
+          ErrorCode.CONFLICT,
+          "%s has changed since icetug replaced it, so nothing was restored. Move it away and run --undo again."
+              .formatted(first.target()));
+    }
+    if (!holds(first.name(), first.original())) {
+      throw IcetugException.damaged(
+          folder.resolve(first.name() + BYTES), "it is not the saved copy of " + first.target());
+    }
+    return true;
+  }
+
+  private Saved read(String name) {
+    String file = folder.resolve(name);
+    try {
+      JsonObject json = Json.parse(folder.storage().read(file));
+      StoredFormat.check(file, json, FORMAT, VERSION);
+      return new Saved(
+          name.substring(0, name.length() - RECORD.length()),
+          json.text("target"),
+          json.text("original_sha256"),
+          json.text("replacement_sha256"),
+          json.number("saved_at_ms"),
+          (int) json.number("phase"));
+    } catch (IOException | RuntimeException e) {
+      throw StoredFormat.unreadable(
+          file,
+          e,
+          "Restore that file by hand from the .bytes file beside it, remove the record, and run"
+              + " --undo again.");
+    }
+  }
+
+  private boolean holds(String name, String sha256) {
+    String file = folder.resolve(name + BYTES);
+    return folder.storage().file(file).isPresent() && sha256(folder.storage(), file).equals(sha256);
+  }
+
+  private static String sha256(Storage storage, String location) {
+    return Contents.digest(storage, location, Checksum.SHA256).hex();
+  }
+}

@@ -1,0 +1,12 @@
+package dev.icetug.copy;
+
+/**
+ * What a copy did, or in a dry run would do.
+ *
+ * @param alreadyThere files that the target held with the right content
+ * @param shared files that are the source's own, and were left alone
+ * @param replaced files among those copied that took the place of others
+ */
+public record CopyResult(long copied, long bytes, long alreadyThere, long shared, long replaced) {
+  public static final CopyResult NOTHING = new CopyResult(0, 0, 0, 0, 0);
+}

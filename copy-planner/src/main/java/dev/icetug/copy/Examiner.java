@@ -1,0 +1,126 @@
+package dev.icetug.copy;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.plan.PlanHeader;
+import dev.icetug.core.storage.Contents;
+import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.Storage;
+import java.util.List;
+
+/**
+ * Decides what to do about one file by looking at the target. Equal length alone proves nothing.
+ */
+final class Examiner {
+  /** What the target holds under a file's name. */
+  enum Verdict {
+    ABSENT,
+    GOOD_COPY,
+    SOURCE_ITSELF,
+    TO_REPLACE
+  }
+
+  private final CopyList list;
+  private final Storage target;
+  private final CopyOptions options;
+  private final Journal journal;
+  private final Aliases aliases;
+
+  Examiner(CopyList list, CopyOptions options, Journal journal) {
+    this.list = list;
+    this.target = list.sides().target();
+    this.options = options;
+    this.journal = journal;
+    this.aliases = new Aliases(target, !options.dryRun());
+  }
+
+  /** Throws for a file that is in the way. */
+  Verdict examine(Transfer file) {
+    FileInfo found = target.stat(file.target()).orElse(null);
+    if (found == null) {
+      return Verdict.ABSENT;
+    }
+    if (found.folder()) {
+      throw new IcetugException(
+          ErrorCode.CONFLICT, file.target() + " is a folder, where a file must go. Move it away.");
+    }
+    FileInfo source = sourceInfo(file);
+    boolean immutable = !file.kind().isRewritten();
+    if (source.length() == found.length()) {
+      if (immutable && journal.knows(file, found)) {
+        return Verdict.GOOD_COPY;
+      }
+      if (immutable
+          && aliases.isSameFile(file.from(), file.source(), source, file.target(), found)) {
+        return Verdict.SOURCE_ITSELF;
+      }
+      if (immutable && (options.trustSizes() || options.dryRun())) {
+        return Verdict.GOOD_COPY;
+      }
+      if (Contents.compare(file.from(), file.source(), target, file.target()).equal()) {
+        if (immutable) {
+          journal.add(file, found);
+        }
+        return Verdict.GOOD_COPY;
+      }
+    }
+    return replacement(file);
+  }
+
+  /** The source's real length, which for a staged file must be the planned one. */
+  FileInfo sourceInfo(Transfer file) {
+    FileInfo source = file.from().file(file.source()).orElseThrow(() -> missing(file));
+    if (file.kind().isRewritten() && file.size() >= 0 && file.size() != source.length()) {
+      throw new IcetugException(
+          ErrorCode.DAMAGED_FILE,
+          "The staged file %s has %d bytes, and the plan says %d. Run rewrite-path again."
+              .formatted(file.source(), source.length(), file.size()));
+    }
+    return source;
+  }
+
+  static IcetugException missing(Transfer file) {
+    String advice =
+        file.kind().isRewritten()
+            ? "Run rewrite-path again."
+            : "The table needs it: restore it, or add --mount if it lies elsewhere. If only old"
+                + " snapshots use it, --current-snapshot-only leaves them behind.";
+    return new IcetugException(
+        ErrorCode.MISSING_FILE,
+        "%s does not exist. %s".formatted(file.from().address(file.source()), advice));
+  }
+
+  private Verdict replacement(Transfer file) {
+    if (options.overwrite() == CopyOptions.Overwrite.ANY) {
+      return Verdict.TO_REPLACE;
+    }
+    if (isSourceOriginal(file.target())) {
+      throw new IcetugException(
+          ErrorCode.CONFLICT,
+          "%s is the source's own file under another name. Use rewrite-path --side-by-side to leave it alone, or copy --overwrite to save and replace it."
+              .formatted(file.target()));
+    }
+    if (options.overwrite() == CopyOptions.Overwrite.NEVER) {
+      throw new IcetugException(
+          ErrorCode.CONFLICT,
+          "%s exists with other content, and was left as it is. Choose another target, or add --overwrite to save and replace it."
+              .formatted(file.target()));
+    }
+    return Verdict.TO_REPLACE;
+  }
+
+  /** Whether what lies at a file's target is the very file that it was made from. */
+  boolean isSourceOriginal(String target) {
+    for (Mapping mapping : list.header().map(PlanHeader::mappings).orElse(List.of())) {
+      if (Locations.covers(mapping.to(), target)) {
+        String original = mapping.from() + target.substring(mapping.to().length());
+        if (aliases.isSameFile(list.sides().source(), original, target)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+}

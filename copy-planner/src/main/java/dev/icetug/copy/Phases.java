@@ -1,0 +1,35 @@
+package dev.icetug.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/** Splits one pass over ordered transfers into a pass for each phase. */
+final class Phases {
+  private final Iterator<Transfer> all;
+  private @Nullable Transfer next;
+
+  Phases(Iterator<Transfer> all) {
+    this.all = all;
+    this.next = all.hasNext() ? all.next() : null;
+  }
+
+  /** Each phase can be read once, after the ones before it. */
+  Iterable<Transfer> filesOf(int phase) {
+    return () ->
+        new Iterator<>() {
+          @Override
+          public boolean hasNext() {
+            return next != null && next.kind().phase() <= phase;
+          }
+
+          @Override
+          public Transfer next() {
+            Transfer taken = requireNonNull(next);
+            next = all.hasNext() ? all.next() : null;
+            return taken;
+          }
+        };
+  }
+}

@@ -1,0 +1,43 @@
+package dev.icetug.copy;
+
+import dev.icetug.core.Progress;
+import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.PendingFile;
+import dev.icetug.core.storage.SeekableInput;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.WriteMode;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+
+/**
+ * Copies one file through this process. It appears whole, with the source's real length, or not at
+ * all.
+ */
+final class StreamCopy {
+  private StreamCopy() {}
+
+  static FileInfo copy(
+      Storage from, String source, Storage to, String target, WriteMode mode, Progress progress) {
+    try (SeekableInput in = from.openUnbuffered(source);
+        PendingFile out = to.create(target, mode)) {
+      in.copyRange(
+          0,
+          in.length(),
+          new FilterOutputStream(out) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+              out.write(bytes, offset, length);
+              progress.advance(0, length);
+            }
+          });
+      FileInfo copied = out.commit();
+      if (copied.length() != in.length()) {
+        throw new IOException(
+            "the store holds %d of its %d bytes".formatted(copied.length(), in.length()));
+      }
+      return copied;
+    } catch (IOException e) {
+      throw to.failure("write", target, e);
+    }
+  }
+}
