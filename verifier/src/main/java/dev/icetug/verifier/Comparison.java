@@ -1,0 +1,74 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.Workers;
+import dev.icetug.verifier.Finding.Side;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** What all the checks of one verification share. */
+record Comparison(
+    Evidence source,
+    LiveTable target,
+    Territory territory,
+    VerifyOptions options,
+    Workers workers,
+    Findings findings) {
+  /** Whether the target may cite a location. If it may not, that is reported. */
+  boolean requireInTarget(String location, String citedBy) {
+    if (territory.isTarget(location)) {
+      return true;
+    }
+    findings.target(
+        territory.isSource(location) ? FindingCode.SOURCE_LOCATION : FindingCode.OUTSIDE_TARGET,
+        location,
+        "%s is %s".formatted(citedBy, location));
+    return false;
+  }
+
+  /** Reports a data file path in a delete. A dormant one may name anything but the source. */
+  void requireNotSource(String location, String citedBy) {
+    if (territory.isSource(location)) {
+      requireInTarget(location, citedBy);
+    }
+  }
+
+  <T> Optional<T> fromSource(String location, Supplier<T> reader) {
+    return findings.read(Side.SOURCE, location, reader);
+  }
+
+  <T> Optional<T> fromTarget(String location, Supplier<T> reader) {
+    return findings.read(Side.TARGET, location, reader);
+  }
+
+  /** A rewritten file's recorded size must be true, unless the source's was already wrong too. */
+  void checkRecordedSize(
+      String sourceFile,
+      long sourceRecorded,
+      long sourceActual,
+      String targetFile,
+      long targetRecorded,
+      long targetActual,
+      String field) {
+    boolean sourceWrong = sourceRecorded >= 0 && sourceRecorded != sourceActual;
+    if (sourceWrong) {
+      findings.sourceFlaw(
+          sourceFile,
+          "it is recorded as %d bytes and has %d".formatted(sourceRecorded, sourceActual));
+    }
+    if (targetRecorded >= 0
+        && targetRecorded != targetActual
+        && !(sourceWrong && targetRecorded == sourceRecorded)) {
+      findings.target(
+          FindingCode.WRONG_SIZE,
+          targetFile,
+          "it is recorded as %d bytes (%s) and has %d%s"
+              .formatted(
+                  targetRecorded,
+                  field,
+                  targetActual,
+                  targetRecorded == sourceRecorded
+                      ? "; the recorded size is still the source's"
+                      : ""));
+    }
+  }
+}

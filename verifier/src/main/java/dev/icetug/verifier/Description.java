@@ -1,0 +1,58 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.Samples;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.plan.Tally;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a table is made of.
+ *
+ * @param snapshots newest first; a manifest is spelled out under the first that shows it
+ * @param files every live file of every snapshot, counted once
+ * @param roots the folders that a move must map, with the number of locations under each
+ * @param blockers what would make a move refuse the table
+ */
+public record Description(
+    String metadataFile,
+    String uuid,
+    String location,
+    int formatVersion,
+    long snapshotCount,
+    List<SnapshotNode> snapshots,
+    Tally files,
+    Map<String, Long> roots,
+    Set<String> features,
+    List<Samples.Group<ErrorCode, String>> blockers) {
+  /** A snapshot, and the refs that point to it. */
+  public record SnapshotNode(
+      long id,
+      long timestampMillis,
+      String operation,
+      List<String> refs,
+      long manifestCount,
+      List<ManifestNode> manifests) {}
+
+  /**
+   * A manifest.
+   *
+   * @param sharedBy how many snapshots list it
+   * @param files its first entries; none when an earlier node of the tree has shown them
+   */
+  public record ManifestNode(
+      String path,
+      long length,
+      boolean deletes,
+      long sharedBy,
+      long liveFiles,
+      long liveBytes,
+      long entries,
+      List<FileNode> files) {}
+
+  /** An entry of a manifest. */
+  public record FileNode(
+      String path, FileKind kind, boolean live, String partition, long records, long size) {}
+}

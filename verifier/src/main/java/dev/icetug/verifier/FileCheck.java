@@ -1,0 +1,264 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Progress;
+import dev.icetug.core.Workers;
+import dev.icetug.core.location.Spellings;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.plan.Tally;
+import dev.icetug.core.spill.Packer;
+import dev.icetug.core.spill.SpillSorter;
+import dev.icetug.core.spill.Unpacker;
+import dev.icetug.core.storage.Contents;
+import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.verifier.Finding.Side;
+import dev.icetug.verifier.VerifyOptions.Level;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.DoubleAccumulator;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.UnaryOperator;
+
+/** Looks at each data, delete and statistics file once, however many snapshots share it. */
+final class FileCheck implements AutoCloseable {
+  private record FilePair(
+      String target, String source, FileKind kind, long sourceRecorded, long targetRecorded) {
+    static FilePair of(byte[] record) {
+      Unpacker fields = new Unpacker(record);
+      return new FilePair(
+          fields.text(),
+          fields.text(),
+          FileKind.valueOf(fields.text()),
+          fields.number(),
+          fields.number());
+    }
+  }
+
+  private final Comparison comparison;
+  private final Findings findings;
+  private final SharingCheck sharing;
+  private final SpillSorter files = new SpillSorter();
+  private final Tally sourceFiles = new Tally();
+  private final Tally targetFiles = new Tally();
+  private final Tally copied = new Tally();
+  private final Tally compared = new Tally();
+  private final LongAdder byChecksum = new LongAdder();
+  private final DoubleAccumulator lowestDraw = new DoubleAccumulator(Math::min, 1);
+
+  FileCheck(Comparison comparison, SharingCheck sharing) {
+    this.comparison = comparison;
+    this.findings = comparison.findings();
+    this.sharing = sharing;
+  }
+
+  void add(FileKind kind, String source, long sourceRecorded, String target, long targetRecorded) {
+    files.add(
+        new Packer()
+            .text(target)
+            .text(source)
+            .text(kind.name())
+            .number(sourceRecorded)
+            .number(targetRecorded)
+            .pack());
+    if (comparison.options().sample() < 1 && !kind.isRewritten()) {
+      lowestDraw.accumulate(comparison.options().draw(source));
+    }
+  }
+
+  void run() {
+    Workers workers = comparison.workers();
+    workers
+        .progress()
+        .begin(
+            comparison.options().level().includes(Level.BYTES)
+                ? "Comparing bytes"
+                : "Checking files",
+            Progress.UNKNOWN,
+            Progress.UNKNOWN);
+    workers
+        .parallel()
+        .forEach(
+            files.groups(),
+            group -> {
+              check(group.stream().map(FilePair::of).toList());
+              workers.progress().advance(1, 0);
+            });
+  }
+
+  /** All that the manifests say about one target file. */
+  private void check(List<FilePair> mentions) {
+    FilePair file = mentions.get(0);
+    Optional<Optional<FileInfo>> after =
+        comparison.fromTarget(file.target(), () -> comparison.target().file(file.target()));
+    Optional<Optional<FileInfo>> before =
+        comparison.fromSource(file.source(), () -> comparison.source().file(file.source()));
+    FileInfo source = before.flatMap(found -> found).orElse(null);
+    FileInfo target = after.flatMap(found -> found).orElse(null);
+    if (source != null) {
+      sourceFiles.add(file.kind(), source.length());
+    }
+    if (target == null) {
+      if (after.isPresent()) {
+        reportMissing(file, before.isPresent() && source == null);
+      }
+      return;
+    }
+    targetFiles.add(file.kind(), target.length());
+    checkMerged(mentions);
+    if (source == null) {
+      if (before.isPresent()) {
+        findings.add(
+            FindingCode.SOURCE_UNREADABLE,
+            Side.SOURCE,
+            file.source(),
+            file.source() + " does not exist");
+      }
+      comparison.checkRecordedSize(
+          file.source(),
+          -1,
+          -1,
+          file.target(),
+          file.targetRecorded(),
+          target.length(),
+          "file_size_in_bytes");
+      return;
+    }
+    sharing.note(file.source(), source, file.target(), target);
+    mentions.forEach(mention -> checkSizes(mention, source.length(), target.length()));
+    if (!file.kind().isRewritten()) {
+      copied.add(file.kind(), target.length());
+      if (source.length() == target.length() && needsBytes(file)) {
+        compareBytes(file, target.length());
+      }
+    }
+  }
+
+  private void reportMissing(FilePair file, boolean atSourceToo) {
+    if (atSourceToo && file.kind() == FileKind.STATISTICS) {
+      findings.sourceFlaw(file.source(), "this statistics file is missing on both sides");
+    } else {
+      findings.target(
+          FindingCode.FILE_MISSING,
+          file.target(),
+          file.target() + " does not exist" + (atSourceToo ? ", and neither does its source" : ""));
+    }
+  }
+
+  private void checkMerged(List<FilePair> mentions) {
+    if (mentions.size() > 1) {
+      UnaryOperator<String> place =
+          comparison
+              .source()
+              .live()
+              .<UnaryOperator<String>>map(table -> table.storage()::place)
+              .orElse(Spellings.LOCAL::canonical);
+      FilePair first = mentions.get(0);
+      mentions.stream()
+          .filter(other -> !place.apply(other.source()).equals(place.apply(first.source())))
+          .findFirst()
+          .ifPresent(
+              other ->
+                  findings.target(
+                      FindingCode.FILES_MERGED,
+                      first.target(),
+                      "it stands for both %s and %s".formatted(first.source(), other.source())));
+    }
+  }
+
+  /** A copied file is held to the source's real length, whatever the table records. */
+  private void checkSizes(FilePair file, long sourceLength, long targetLength) {
+    if (!file.kind().isRewritten() && sourceLength != targetLength) {
+      findings.target(
+          FindingCode.WRONG_SIZE,
+          file.target(),
+          "it has %d bytes, and its source has %d".formatted(targetLength, sourceLength));
+    } else {
+      comparison.checkRecordedSize(
+          file.source(),
+          file.sourceRecorded(),
+          sourceLength,
+          file.target(),
+          file.targetRecorded(),
+          targetLength,
+          "file_size_in_bytes");
+    }
+  }
+
+  /** A renamed file is always compared, since two files of one size could have been swapped. */
+  private boolean needsBytes(FilePair file) {
+    if (!comparison.territory().map().mapOrKeep(file.source()).equals(file.target())) {
+      findings.target(FindingCode.FILES_RENAMED, file.target(), "it was " + file.source());
+      return true;
+    }
+    VerifyOptions options = comparison.options();
+    return options.level().includes(Level.BYTES)
+        && (options.sample() >= 1
+            || options.draw(file.source()) <= Math.max(options.sample(), lowestDraw.get()));
+  }
+
+  private void compareBytes(FilePair file, long length) {
+    Optional<LiveTable> live = comparison.source().live();
+    Optional<Contents.Comparison> result;
+    if (live.isPresent()) {
+      result = compareLive(file, live.get().storage());
+    } else {
+      result =
+          comparison
+              .fromSource(file.source(), () -> comparison.source().sha256(file.source()))
+              .flatMap(
+                  saved ->
+                      comparison.fromTarget(
+                          file.target(),
+                          () ->
+                              new Contents.Comparison(
+                                  saved.equals(comparison.target().sha256(file.target())), false)));
+    }
+    result.ifPresent(
+        found -> {
+          compared.add(file.kind(), length);
+          byChecksum.add(found.byChecksum() ? 1 : 0);
+          comparison.workers().progress().advance(0, length);
+          if (!found.equal()) {
+            findings.target(
+                FindingCode.BYTES_DIFFER,
+                file.target(),
+                "its bytes differ from those of " + file.source());
+          }
+        });
+  }
+
+  private Optional<Contents.Comparison> compareLive(FilePair file, Storage source) {
+    try {
+      return Optional.of(
+          Contents.compare(source, file.source(), comparison.target().storage(), file.target()));
+    } catch (IcetugException e) {
+      // Both files are read at once, so only the message tells which of them failed.
+      String message = String.valueOf(e.getMessage());
+      boolean target =
+          message.contains(file.target())
+              || message.contains(comparison.target().storage().address(file.target()));
+      findings.unreadable(
+          target ? Side.TARGET : Side.SOURCE, target ? file.target() : file.source(), e);
+      return Optional.empty();
+    }
+  }
+
+  Tally sourceFiles() {
+    return sourceFiles;
+  }
+
+  Tally targetFiles() {
+    return targetFiles;
+  }
+
+  Verification.Coverage coverage() {
+    return new Verification.Coverage(
+        compared.files(), copied.files(), compared.bytes(), copied.bytes(), byChecksum.sum());
+  }
+
+  @Override
+  public void close() {
+    files.close();
+  }
+}

@@ -1,0 +1,106 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Samples;
+import dev.icetug.verifier.Finding.Side;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Collects findings from many threads, and keeps a bounded number for each code. */
+final class Findings {
+  private static final int KEPT = 100;
+
+  /** After this many storage failures the store is taken to be down, and is asked no more. */
+  private static final int MAX_STORAGE_FAILURES = 200;
+
+  private final Samples<FindingCode, Finding> samples =
+      new Samples<>(
+          KEPT,
+          Comparator.comparing(Finding::location)
+              .thenComparing(Finding::message)
+              .thenComparing(Finding::side));
+  private final AtomicInteger storageFailures = new AtomicInteger();
+
+  void add(FindingCode code, Side side, String location, String message) {
+    samples.add(code, new Finding(code, side, location, message));
+  }
+
+  void target(FindingCode code, String location, String message) {
+    add(code, Side.TARGET, location, message);
+  }
+
+  void sourceFlaw(String location, String message) {
+    add(FindingCode.SOURCE_FLAW, Side.SOURCE, location, message);
+  }
+
+  /** Reports a difference between the two sides, if there is one. */
+  void compare(
+      FindingCode code,
+      String location,
+      String what,
+      @Nullable Object source,
+      @Nullable Object target) {
+    if (!Objects.equals(source, target)) {
+      target(
+          code,
+          location,
+          "%s is %s at the source and %s at the target"
+              .formatted(what, Shown.value(source), Shown.value(target)));
+    }
+  }
+
+  /** Reads something from one side. When that fails, the failure becomes a finding. */
+  <T> Optional<T> read(Side side, String location, Supplier<T> reader) {
+    if (storageFailures.get() >= MAX_STORAGE_FAILURES) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(reader.get());
+    } catch (IcetugException e) {
+      unreadable(side, location, e);
+      return Optional.empty();
+    }
+  }
+
+  void unreadable(Side side, String location, IcetugException failure) {
+    String reason = Shown.reason(failure);
+    switch (failure.code()) {
+      case MISSING_FILE, NO_TABLE ->
+          add(
+              side == Side.TARGET ? FindingCode.FILE_MISSING : FindingCode.SOURCE_UNREADABLE,
+              side,
+              location,
+              reason);
+      case DAMAGED_FILE, LIMIT_EXCEEDED, NOT_A_TABLE ->
+          add(
+              side == Side.TARGET ? FindingCode.FILE_CORRUPT : FindingCode.SOURCE_UNREADABLE,
+              side,
+              location,
+              reason);
+      case UNSUPPORTED_FORMAT, ENCRYPTED -> add(FindingCode.UNSUPPORTED, side, location, reason);
+      case UNSAFE_LOCATION -> add(FindingCode.OUTSIDE_TARGET, side, location, reason);
+      case STORAGE_FAILURE -> {
+        boolean last = storageFailures.incrementAndGet() == MAX_STORAGE_FAILURES;
+        add(
+            FindingCode.INACCESSIBLE,
+            side,
+            location,
+            reason + (last ? "; after so many failures, no more files were tried" : ""));
+      }
+      default -> throw failure;
+    }
+  }
+
+  boolean has(FindingCode code) {
+    return groups().stream().anyMatch(group -> group.key() == code);
+  }
+
+  List<Samples.Group<FindingCode, Finding>> groups() {
+    return samples.groups();
+  }
+}

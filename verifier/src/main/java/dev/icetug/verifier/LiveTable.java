@@ -1,0 +1,142 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Parallel;
+import dev.icetug.core.storage.Checksum;
+import dev.icetug.core.storage.Contents;
+import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.SeekableInput;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.verifier.model.FileEntry;
+import dev.icetug.verifier.model.TableDocument;
+import dev.icetug.verifier.read.DeleteSummary;
+import dev.icetug.verifier.read.DeletionVectors;
+import dev.icetug.verifier.rows.RowDigest;
+import dev.icetug.verifier.rows.RowReader;
+import dev.icetug.verifier.rows.ScanTask;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A table in storage. It opens nothing that its fence does not admit. */
+final class LiveTable implements Evidence {
+  private final Storage storage;
+  private final TableDocument document;
+  private final Predicate<String> fence;
+  private final UnaryOperator<String> pathKey;
+  private final Parallel parallel;
+  private @Nullable RowReader rows;
+
+  LiveTable(
+      Storage storage,
+      TableDocument document,
+      Predicate<String> fence,
+      UnaryOperator<String> pathKey,
+      Parallel parallel) {
+    this.storage = storage;
+    this.document = document;
+    this.fence = fence;
+    this.pathKey = pathKey;
+    this.parallel = parallel;
+  }
+
+  /** A table that may lie anywhere. */
+  static LiveTable unfenced(Storage storage, TableDocument document, Parallel parallel) {
+    return new LiveTable(storage, document, location -> true, UnaryOperator.identity(), parallel);
+  }
+
+  Storage storage() {
+    return storage;
+  }
+
+  @Override
+  public TableDocument document() {
+    return document;
+  }
+
+  @Override
+  public SeekableInput openManifest(String location) {
+    return open(location);
+  }
+
+  private SeekableInput open(String location) {
+    return storage.open(admitted(location));
+  }
+
+  private String admitted(String location) {
+    if (!fence.test(location)) {
+      throw new IcetugException(
+          ErrorCode.UNSAFE_LOCATION, location + " lies outside the target. It was not read.");
+    }
+    return location;
+  }
+
+  @Override
+  public Optional<FileInfo> file(String location) {
+    return storage.file(admitted(location));
+  }
+
+  @Override
+  public DeleteSummary deletes(FileEntry entry) {
+    return parse(entry.path(), in -> DeleteSummary.read(entry, in));
+  }
+
+  @Override
+  public List<DeletionVectors.FooterBlob> puffinFooter(String location) {
+    return parse(location, in -> DeletionVectors.footer(location, in));
+  }
+
+  private <T> T parse(String location, Function<SeekableInput, T> parser) {
+    try (SeekableInput in = open(location)) {
+      return parser.apply(in);
+    } catch (IOException e) {
+      throw storage.failure("read", location, e);
+    }
+  }
+
+  @Override
+  public Checksum sha256(String location) {
+    return Contents.digest(storage, admitted(location), Checksum.SHA256);
+  }
+
+  @Override
+  public RowDigest rows(ScanTask task) {
+    return rowReader().digest(task);
+  }
+
+  /** Made on first use, because it loads Iceberg's readers. */
+  synchronized RowReader rowReader() {
+    if (rows == null) {
+      rows = new RowReader(document, this::open, pathKey, parallel);
+    }
+    return rows;
+  }
+
+  @Override
+  public UnaryOperator<String> pathKey() {
+    return pathKey;
+  }
+
+  @Override
+  public boolean hasSoundMetadata(String location) {
+    try {
+      OlderMetadata.locations(location, open(location));
+      return true;
+    } catch (IcetugException e) {
+      if (e.code().category() == ErrorCode.Category.FAILED) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  @Override
+  public Optional<LiveTable> live() {
+    return Optional.of(this);
+  }
+}

@@ -1,0 +1,167 @@
+package dev.icetug.verifier;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icetug.core.location.Locations;
+import dev.icetug.verifier.model.ManifestRef;
+import dev.icetug.verifier.model.TableDocument.Snapshot;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+
+/** Compares the manifest lists of snapshots, and pairs their manifests. */
+final class ManifestListCheck {
+  private static final List<String> SUMMARY_NAMES =
+      List.of("contains_null", "contains_nan", "lower bound", "upper bound");
+
+  /** One manifest on both sides, with all that its entries inherit. */
+  record Pair(ManifestRef source, ManifestRef target) {}
+
+  private final Comparison comparison;
+  private final Findings findings;
+
+  ManifestListCheck(Comparison comparison) {
+    this.comparison = comparison;
+    this.findings = comparison.findings();
+  }
+
+  /** The distinct pairs of these source snapshots. Snapshots share most of their manifests. */
+  Set<Pair> pairs(List<Snapshot> snapshots) {
+    Set<Pair> pairs = ConcurrentHashMap.newKeySet();
+    comparison
+        .workers()
+        .step("Comparing manifest lists", snapshots, snapshot -> pair(snapshot, pairs));
+    return pairs;
+  }
+
+  private void pair(Snapshot was, Set<Pair> pairs) {
+    Snapshot is = requireNonNull(comparison.target().document().snapshots().get(was.id()));
+    String list = is.manifestList().orElse(comparison.target().document().file());
+    if (is.manifestList().isPresent()
+        && !comparison.requireInTarget(list, "the manifest list of snapshot " + is.id())) {
+      return;
+    }
+    Optional<List<ManifestRef>> after =
+        comparison.fromTarget(list, () -> comparison.target().manifests(is));
+    Optional<List<ManifestRef>> before =
+        comparison.fromSource(
+            was.manifestList().orElse(list), () -> comparison.source().manifests(was));
+    if (before.isEmpty() || after.isEmpty()) {
+      return;
+    }
+    List<ManifestRef> source = before.get();
+    findings.compare(
+        FindingCode.MANIFEST_DIFFERS,
+        list,
+        "the number of manifests in snapshot " + was.id(),
+        source.size(),
+        after.get().size());
+    if (source.size() == after.get().size()) {
+      List<ManifestRef> target = inSourceOrder(source, after.get());
+      for (int i = 0; i < source.size(); i++) {
+        Pair pair = new Pair(source.get(i), target.get(i));
+        if (pairs.add(pair)) {
+          compare(pair);
+        }
+      }
+    }
+  }
+
+  /**
+   * The order of a list carries no meaning, so manifests pair by name when they kept their names.
+   */
+  private static List<ManifestRef> inSourceOrder(
+      List<ManifestRef> source, List<ManifestRef> target) {
+    if (IntStream.range(0, source.size())
+        .allMatch(i -> target.get(i).path().endsWith(Locations.name(source.get(i).path())))) {
+      return target;
+    }
+    Map<String, ManifestRef> byName = new HashMap<>();
+    target.forEach(manifest -> byName.put(Locations.name(manifest.path()), manifest));
+    List<ManifestRef> named =
+        source.stream()
+            .map(manifest -> byName.remove(Locations.name(manifest.path())))
+            .filter(Objects::nonNull)
+            .toList();
+    return named.size() == source.size() ? named : target;
+  }
+
+  private void compare(Pair pair) {
+    ManifestRef was = pair.source();
+    ManifestRef is = pair.target();
+    String file = is.path();
+    findings.compare(
+        FindingCode.SEQUENCE_NUMBER_DIFFERS,
+        file,
+        "the manifest's sequence_number",
+        was.sequenceNumber(),
+        is.sequenceNumber());
+    findings.compare(
+        FindingCode.SEQUENCE_NUMBER_DIFFERS,
+        file,
+        "the manifest's min_sequence_number",
+        was.minSequenceNumber(),
+        is.minSequenceNumber());
+    findings.compare(
+        FindingCode.ROW_ID_DIFFERS,
+        file,
+        "the manifest's first_row_id",
+        was.firstRowId(),
+        is.firstRowId());
+    findings.compare(
+        FindingCode.MANIFEST_DIFFERS,
+        file,
+        "whether the manifest holds deletes",
+        was.deletes(),
+        is.deletes());
+    if (was.isInline() || is.isInline()) {
+      return;
+    }
+    findings.compare(
+        FindingCode.MANIFEST_DIFFERS,
+        file,
+        "the manifest's added_snapshot_id",
+        was.addedSnapshotId(),
+        is.addedSnapshotId());
+    findings.compare(
+        FindingCode.PARTITION_DIFFERS,
+        file,
+        "the manifest's partition_spec_id",
+        was.specId(),
+        is.specId());
+    // Summaries only let readers skip a manifest, so it is sound to leave them out.
+    if (!is.partitions().isEmpty()) {
+      findings.compare(
+          FindingCode.PARTITION_DIFFERS,
+          file,
+          "the number of partition summaries",
+          was.partitions().size(),
+          is.partitions().size());
+    }
+    for (int field = 0;
+        field < Math.min(was.partitions().size(), is.partitions().size());
+        field++) {
+      for (int i = 0; i < SUMMARY_NAMES.size(); i++) {
+        Object one = was.partitions().get(field).get(i);
+        Object other = is.partitions().get(field).get(i);
+        boolean unknownNan =
+            SUMMARY_NAMES.get(i).equals("contains_nan")
+                && (other == null || (one == null && other.equals(true)));
+        if (!unknownNan) {
+          findings.compare(
+              FindingCode.PARTITION_DIFFERS,
+              file,
+              "the %s of partition field %d in the manifest list"
+                  .formatted(SUMMARY_NAMES.get(i), field + 1),
+              one,
+              other);
+        }
+      }
+    }
+  }
+}

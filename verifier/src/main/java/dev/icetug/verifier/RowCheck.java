@@ -1,0 +1,336 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Parallel;
+import dev.icetug.core.Progress;
+import dev.icetug.core.Quantities;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.plan.Tally;
+import dev.icetug.verifier.Finding.Side;
+import dev.icetug.verifier.model.TableDocument;
+import dev.icetug.verifier.model.TableDocument.Snapshot;
+import dev.icetug.verifier.rows.RowDigest;
+import dev.icetug.verifier.rows.RowReader;
+import dev.icetug.verifier.rows.ScanPlan;
+import dev.icetug.verifier.rows.ScanTask;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.DoubleAccumulator;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Reads the rows of both sides, compares them by partition, and traces a difference to its files.
+ */
+final class RowCheck {
+  private static final int TRACED_PARTITIONS = 20;
+
+  private record Read(ScanTask task, RowDigest digest) {}
+
+  private final Comparison comparison;
+  private final Findings findings;
+  private final Parallel parallel;
+  private final Tally all = new Tally();
+  private final Tally read = new Tally();
+  private final List<Verification.RowCheck> checks = new ArrayList<>();
+  private final Map<Side, Long> currentRows = new EnumMap<>(Side.class);
+
+  /** Files that the source cannot decode either, by the name that they have at the target. */
+  private final Set<String> unreadableAtSource = ConcurrentHashMap.newKeySet();
+
+  RowCheck(Comparison comparison) {
+    this.comparison = comparison;
+    this.findings = comparison.findings();
+    this.parallel = comparison.workers().parallel();
+  }
+
+  void run() {
+    comparison.workers().progress().begin("Reading rows", Progress.UNKNOWN, Progress.UNKNOWN);
+    for (Snapshot is : comparison.options().snapshots().of(comparison.target().document())) {
+      Snapshot was = comparison.source().document().snapshots().get(is.id());
+      boolean current = is.id() == comparison.target().document().currentSnapshotId();
+      if (was != null && (current || !comparison.options().alreadyVerified().contains(is.id()))) {
+        compare(was, is);
+      }
+    }
+  }
+
+  private void compare(Snapshot was, Snapshot is) {
+    Optional<ScanPlan> source = plan(Side.SOURCE, was);
+    Optional<ScanPlan> target = plan(Side.TARGET, is);
+    Predicate<ScanTask> sampled = source.or(() -> target).map(this::sampler).orElse(task -> true);
+    Optional<SnapshotRows> before = source.flatMap(plan -> read(Side.SOURCE, was, plan, sampled));
+    Optional<SnapshotRows> after = target.flatMap(plan -> read(Side.TARGET, is, plan, sampled));
+    if (before.isEmpty() || after.isEmpty()) {
+      return;
+    }
+    checks.add(new Verification.RowCheck(is.id(), before.get().total(), after.get().total()));
+    List<String> differing =
+        MetadataCheck.union(before.get().partitions().keySet(), after.get().partitions().keySet())
+            .stream()
+            .filter(partition -> !before.get().of(partition).equals(after.get().of(partition)))
+            .toList();
+    if (differing.isEmpty()) {
+      return;
+    }
+    Set<String> traced =
+        Set.copyOf(differing.subList(0, Math.min(differing.size(), TRACED_PARTITIONS)));
+    trace(
+        is.id(),
+        byFile(Side.SOURCE, source.orElseThrow(), sampled, traced),
+        byFile(Side.TARGET, target.orElseThrow(), sampled, traced));
+    // Reported even when no single file is to blame, as when one has changed its partition.
+    for (String partition :
+        findings.has(FindingCode.ROWS_DIFFER)
+            ? differing.subList(traced.size(), differing.size())
+            : differing) {
+      report(
+          is.id(),
+          partition,
+          comparison.target().document().file(),
+          before.get().of(partition),
+          after.get().of(partition),
+          "");
+    }
+  }
+
+  private Evidence evidence(Side side) {
+    return side == Side.SOURCE ? comparison.source() : comparison.target();
+  }
+
+  private Optional<ScanPlan> plan(Side side, Snapshot snapshot) {
+    Evidence table = evidence(side);
+    return attempt(
+        side,
+        snapshot.manifestList().orElse(table.document().file()),
+        () -> new ScanPlan(table, snapshot, table.pathKey()));
+  }
+
+  /** Draws by what a move cannot change, so both sides pick the same files: always at least one. */
+  private Predicate<ScanTask> sampler(ScanPlan plan) {
+    VerifyOptions options = comparison.options();
+    if (options.sample() >= 1) {
+      return task -> true;
+    }
+    ToDoubleFunction<ScanTask> draw =
+        task ->
+            options.draw(
+                "%s %d %d %d"
+                    .formatted(
+                        task.data().snapshotId(),
+                        task.ordinal(),
+                        task.data().size(),
+                        task.data().records()));
+    DoubleAccumulator lowest = new DoubleAccumulator(Math::min, 1);
+    attempt(
+        Side.SOURCE,
+        comparison.source().document().file(),
+        () -> {
+          plan.forEach(parallel, task -> lowest.accumulate(draw.applyAsDouble(task)));
+          return true;
+        });
+    return task -> draw.applyAsDouble(task) <= Math.max(options.sample(), lowest.get());
+  }
+
+  /** The digests of a snapshot, unless some file of it could not be read. */
+  private Optional<SnapshotRows> read(
+      Side side, Snapshot snapshot, ScanPlan plan, Predicate<ScanTask> sampled) {
+    Evidence table = evidence(side);
+    SnapshotRows rows = new SnapshotRows();
+    AtomicBoolean whole = new AtomicBoolean(true);
+    Optional<Boolean> listed =
+        attempt(
+            side,
+            table.document().file(),
+            () -> {
+              plan.forEach(
+                  parallel,
+                  task -> {
+                    if (side == Side.TARGET) {
+                      all.add(FileKind.DATA, task.data().size());
+                    }
+                    if (sampled.test(task)) {
+                      digest(side, task)
+                          .ifPresentOrElse(
+                              digest ->
+                                  rows.add(
+                                      SnapshotRows.partitionOf(task, table.document()), digest),
+                              () -> whole.set(false));
+                    }
+                  });
+              return true;
+            });
+    if (listed.isEmpty() || !whole.get()) {
+      return Optional.empty();
+    }
+    if (snapshot.id() == table.document().currentSnapshotId()
+        && comparison.options().sample() >= 1) {
+      currentRows.put(side, rows.total().rows());
+    }
+    return Optional.of(rows);
+  }
+
+  private Optional<RowDigest> digest(Side side, ScanTask task) {
+    Optional<RowDigest> digest = attempt(side, task.data().path(), () -> evidence(side).rows(task));
+    if (digest.isEmpty() && side == Side.SOURCE) {
+      unreadableAtSource.add(comparison.territory().map().mapOrKeep(task.data().path()));
+    } else if (digest.isPresent() && side == Side.TARGET) {
+      read.add(FileKind.DATA, task.data().size());
+    }
+    comparison.workers().progress().advance(1, task.data().size());
+    return digest;
+  }
+
+  /** A failure that the structure level has already explained is not reported a second time. */
+  private <T> Optional<T> attempt(Side side, String location, Supplier<T> reader) {
+    return findings
+        .read(
+            side,
+            location,
+            () -> {
+              try {
+                return Optional.of(reader.get());
+              } catch (IcetugException e) {
+                boolean explained =
+                    side == Side.TARGET
+                        && switch (e.code()) {
+                          case UNSAFE_LOCATION ->
+                              findings.has(FindingCode.SOURCE_LOCATION)
+                                  || findings.has(FindingCode.OUTSIDE_TARGET);
+                          case MISSING_FILE -> findings.has(FindingCode.FILE_MISSING);
+                          case DAMAGED_FILE -> unreadableAtSource.contains(location);
+                          default -> false;
+                        };
+                if (explained) {
+                  return Optional.<T>empty();
+                }
+                throw e;
+              }
+            })
+        .flatMap(result -> result);
+  }
+
+  /** The files of some partitions, by the name that they have at the target. */
+  private Map<String, Read> byFile(
+      Side side, ScanPlan plan, Predicate<ScanTask> sampled, Set<String> partitions) {
+    Evidence table = evidence(side);
+    Map<String, Read> files = new ConcurrentHashMap<>();
+    attempt(
+        side,
+        table.document().file(),
+        () -> {
+          plan.forEach(
+              parallel,
+              task -> {
+                if (sampled.test(task)
+                    && partitions.contains(SnapshotRows.partitionOf(task, table.document()))) {
+                  String path = task.data().path();
+                  files.put(
+                      side == Side.SOURCE ? comparison.territory().map().mapOrKeep(path) : path,
+                      new Read(task, table.rows(task)));
+                }
+              });
+          return true;
+        });
+    return files;
+  }
+
+  private void trace(long snapshotId, Map<String, Read> source, Map<String, Read> target) {
+    int quoted = 0;
+    for (String file : MetadataCheck.union(source.keySet(), target.keySet())) {
+      Optional<Read> was = Optional.ofNullable(source.get(file));
+      Optional<Read> is = Optional.ofNullable(target.get(file));
+      RowDigest before = was.map(Read::digest).orElse(RowDigest.EMPTY);
+      RowDigest after = is.map(Read::digest).orElse(RowDigest.EMPTY);
+      if (!before.equals(after)) {
+        String partition =
+            SnapshotRows.partitionOf(
+                was.or(() -> is).orElseThrow().task(), comparison.source().document());
+        report(
+            snapshotId,
+            partition,
+            file,
+            before,
+            after,
+            quoted++ < TRACED_PARTITIONS
+                ? quote(file, was.map(Read::task), is.map(Read::task))
+                : "");
+      }
+    }
+  }
+
+  private String quote(String file, Optional<ScanTask> was, Optional<ScanTask> is) {
+    int limit = comparison.options().showRows();
+    Optional<LiveTable> live = comparison.source().live();
+    if (limit == 0 || live.isEmpty()) {
+      return "";
+    }
+    RowReader source = live.get().rowReader();
+    RowReader target = comparison.target().rowReader();
+    return attempt(
+            Side.TARGET,
+            file,
+            () ->
+                Stream.concat(
+                        was.stream()
+                            .flatMap(task -> source.rowsNotIn(task, target, is, limit).stream())
+                            .map(row -> "; only at the source: " + row),
+                        is.stream()
+                            .flatMap(task -> target.rowsNotIn(task, source, was, limit).stream())
+                            .map(row -> "; only at the target: " + row))
+                    .collect(Collectors.joining()))
+        .orElse("");
+  }
+
+  private void report(
+      long snapshotId,
+      String partition,
+      String file,
+      RowDigest before,
+      RowDigest after,
+      String rows) {
+    String what =
+        before.rows() != after.rows()
+            ? "%s at the source and %d at the target"
+                .formatted(Quantities.count(before.rows(), "row"), after.rows())
+            : "%s on both sides, with other %s"
+                .formatted(
+                    Quantities.count(before.rows(), "row"),
+                    before.values().equals(after.values())
+                        ? "row ids or update numbers"
+                        : "values");
+    findings.target(
+        FindingCode.ROWS_DIFFER,
+        file,
+        "in snapshot %d%s: %s%s"
+            .formatted(
+                snapshotId, partition.isEmpty() ? "" : ", partition " + partition, what, rows));
+  }
+
+  /** The rows of a side's current snapshot, when all of them were read. */
+  OptionalLong currentRows(Side side) {
+    if (evidence(side).document().currentSnapshotId() == TableDocument.NO_SNAPSHOT) {
+      return OptionalLong.of(0);
+    }
+    Long rows = currentRows.get(side);
+    return rows == null ? OptionalLong.empty() : OptionalLong.of(rows);
+  }
+
+  List<Verification.RowCheck> checks() {
+    return List.copyOf(checks);
+  }
+
+  Verification.Coverage coverage() {
+    return new Verification.Coverage(read.files(), all.files(), read.bytes(), all.bytes(), 0);
+  }
+}

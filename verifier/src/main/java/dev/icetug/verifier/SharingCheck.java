@@ -1,0 +1,129 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.Overlap;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.verifier.Verification.Sharing;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out whether deleting the source's folders would harm the target. */
+final class SharingCheck {
+  private final Comparison comparison;
+  private final Storage target;
+
+  /** For each mapping in use, one target folder that holds a file. */
+  private final Map<Mapping, String> folders = new ConcurrentHashMap<>();
+
+  private volatile @Nullable String linkedFile;
+
+  SharingCheck(Comparison comparison) {
+    this.comparison = comparison;
+    this.target = comparison.target().storage();
+  }
+
+  /** Sees each file, since any one of them may be a link into the source. */
+  void note(String sourceFile, FileInfo sourceInfo, String targetFile, FileInfo targetInfo) {
+    comparison
+        .territory()
+        .mappingOf(sourceFile)
+        .filter(mapping -> !folders.containsKey(mapping))
+        .ifPresent(mapping -> folders.put(mapping, Locations.parent(targetFile)));
+    if (linkedFile == null
+        && sourceInfo.isSameFileAs(targetInfo)
+        && comparison
+            .source()
+            .live()
+            .filter(
+                source ->
+                    source.storage().realPlace(sourceFile).equals(target.realPlace(targetFile)))
+            .isPresent()) {
+      linkedFile = targetFile;
+    }
+  }
+
+  Sharing run(String targetMetadata) {
+    if (comparison.findings().has(FindingCode.SOURCE_LOCATION)) {
+      return Sharing.YES;
+    }
+    if (linkedFile != null) {
+      return shared(linkedFile, "it is the source's own file under another name");
+    }
+    String location = comparison.source().document().location();
+    Set<String> sourceFolders = new LinkedHashSet<>(List.of(location));
+    Stream.concat(folders.keySet().stream(), comparison.territory().mappingOf(location).stream())
+        .map(Mapping::from)
+        .sorted()
+        .forEach(sourceFolders::add);
+    Set<String> targetFolders = new TreeSet<>(folders.values());
+    targetFolders.add(Locations.parent(targetMetadata));
+    try {
+      return probe(sourceFolders, targetFolders);
+    } catch (IcetugException e) {
+      comparison
+          .findings()
+          .target(
+              FindingCode.SHARING_UNKNOWN,
+              targetMetadata,
+              "the marker test could not be made: " + Shown.reason(e));
+      return Sharing.UNKNOWN;
+    }
+  }
+
+  private Sharing probe(Set<String> sourceFolders, Set<String> targetFolders) {
+    Optional<Storage> source = comparison.source().live().map(LiveTable::storage);
+    Sides sides = new Sides(source.orElse(target), target);
+    for (String folder : targetFolders) {
+      Optional<String> container =
+          sourceFolders.stream()
+              .filter(
+                  candidate ->
+                      sides.haveSameView(folder)
+                          && sides.source().isLocal(candidate) == target.isLocal(folder))
+              .filter(
+                  candidate ->
+                      target
+                          .spellings()
+                          .contains(sides.source().realPlace(candidate), target.realPlace(folder)))
+              .findFirst();
+      if (container.isPresent()) {
+        return inside(folder, container.get());
+      }
+    }
+    if (source.isEmpty()) {
+      // A baseline is for a source that is out of reach, so no marker can be looked for there.
+      return Sharing.UNKNOWN;
+    }
+    for (String folder : targetFolders) {
+      Optional<String> container = Overlap.container(sides, sourceFolders, folder);
+      if (container.isPresent()) {
+        return inside(folder, container.get());
+      }
+    }
+    return Sharing.NO;
+  }
+
+  private Sharing inside(String folder, String container) {
+    return shared(
+        folder,
+        "it lies in the source's folder %s, under this name or another".formatted(container));
+  }
+
+  private Sharing shared(String location, String reason) {
+    comparison
+        .findings()
+        .target(FindingCode.SHARED_STORAGE, location, reason + "; do not delete the source");
+    return Sharing.YES;
+  }
+}

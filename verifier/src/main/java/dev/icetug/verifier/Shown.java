@@ -1,0 +1,56 @@
+package dev.icetug.verifier;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Json;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Values as short text for a finding. */
+public final class Shown {
+  private static final int MAX_LENGTH = 200;
+
+  private Shown() {}
+
+  public static String value(@Nullable Object value) {
+    String text = full(value);
+    return text.length() > MAX_LENGTH ? text.substring(0, MAX_LENGTH) + "..." : text;
+  }
+
+  private static String full(@Nullable Object value) {
+    if (value == null) {
+      return "null";
+    }
+    if (value instanceof ByteBuffer buffer) {
+      byte[] bytes = new byte[buffer.remaining()];
+      buffer.duplicate().get(bytes);
+      String text = new String(bytes, UTF_8);
+      return text.chars().allMatch(c -> c >= ' ' && c != '\uFFFD')
+          ? '"' + text + '"'
+          : "0x" + HexFormat.of().formatHex(bytes);
+    }
+    if (value instanceof Map<?, ?> map) {
+      return map.entrySet().stream()
+          .map(entry -> entry.getKey() + ": " + full(entry.getValue()))
+          .collect(Collectors.joining(", ", "{", "}"));
+    }
+    if (value instanceof Collection<?> items) {
+      return items.stream().map(Shown::full).collect(Collectors.joining(", ", "[", "]"));
+    }
+    return value instanceof Json.Digits digits ? digits.text() : value.toString();
+  }
+
+  /**
+   * The first sentence of a failure. Its advice is left out, since a finding's code has its own.
+   */
+  static String reason(IcetugException failure) {
+    String message = String.valueOf(failure.getMessage());
+    int advice = message.lastIndexOf(". ");
+    return advice < 0 ? message : message.substring(0, advice);
+  }
+}

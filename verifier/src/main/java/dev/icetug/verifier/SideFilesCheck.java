@@ -1,0 +1,128 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.JsonObject;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.verifier.Finding.Side;
+import dev.icetug.verifier.model.TableDocument;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Checks the files that metadata cites outside of snapshots: statistics, and earlier versions. */
+final class SideFilesCheck {
+  private static final String PATH = "statistics-path";
+  private static final String SIZE = "file-size-in-bytes";
+
+  private final Comparison comparison;
+  private final Findings findings;
+  private final TableDocument source;
+  private final TableDocument target;
+
+  SideFilesCheck(Comparison comparison) {
+    this.comparison = comparison;
+    this.findings = comparison.findings();
+    this.source = comparison.source().document();
+    this.target = comparison.target().document();
+  }
+
+  void checkStatistics(boolean sameVersion, FileCheck files) {
+    Map<String, JsonObject> before = source.statistics();
+    Map<String, JsonObject> after = target.statistics();
+    for (String name : MetadataCheck.union(before.keySet(), after.keySet())) {
+      JsonObject was = before.get(name);
+      JsonObject is = after.get(name);
+      if (is != null && !comparison.requireInTarget(is.text(PATH), "the file for " + name)) {
+        continue;
+      }
+      if (was != null
+          && is != null
+          && (sameVersion
+              || Locations.name(was.text(PATH)).equals(Locations.name(is.text(PATH))))) {
+        MetadataCheck.union(was.values().keySet(), is.values().keySet()).stream()
+            .filter(key -> !key.equals(PATH))
+            .forEach(
+                key ->
+                    findings.compare(
+                        FindingCode.STATISTICS_DIFFER,
+                        target.file(),
+                        key + " in " + name,
+                        was.values().get(key),
+                        is.values().get(key)));
+        files.add(
+            FileKind.STATISTICS,
+            was.text(PATH),
+            was.findNumber(SIZE).orElse(-1L),
+            is.text(PATH),
+            is.findNumber(SIZE).orElse(-1L));
+      } else if (sameVersion && was == null) {
+        findings.target(
+            FindingCode.STATISTICS_DIFFER, target.file(), "only the target has " + name);
+      } else if (sameVersion
+          && was != null
+          && (target.snapshots().containsKey(was.number("snapshot-id"))
+              || !comparison.options().currentSnapshotOnly())) {
+        reportDropped(name, was.text(PATH));
+      }
+    }
+  }
+
+  private void reportDropped(String name, String file) {
+    comparison
+        .fromSource(file, () -> comparison.source().file(file))
+        .ifPresent(
+            found -> {
+              if (found.isPresent()) {
+                findings.target(
+                    FindingCode.STATISTICS_DIFFER, target.file(), "the target lacks " + name);
+              } else {
+                findings.sourceFlaw(
+                    file, "this statistics file does not exist, and the target no longer cites it");
+              }
+            });
+  }
+
+  /** A commit at the target may delete the files in its metadata log, so they must be its own. */
+  void checkMetadataLog(StagedMetadata staged) {
+    List<String> log =
+        target.metadataLog().keySet().stream()
+            .filter(file -> comparison.requireInTarget(file, "an entry of the metadata log"))
+            .filter(file -> comparison.options().alreadyVerified().isEmpty() || staged.holds(file))
+            .toList();
+    comparison
+        .workers()
+        .step(
+            "Checking older metadata",
+            log,
+            file -> {
+              try {
+                for (String location :
+                    OlderMetadata.locations(
+                        file, staged.open(file, comparison.target().storage()))) {
+                  comparison.requireNotSource(location, "a location in the older version " + file);
+                }
+              } catch (IcetugException e) {
+                reportUnreadable(file, e);
+              }
+            });
+  }
+
+  private void reportUnreadable(String file, IcetugException failure) {
+    Optional<String> original =
+        source.metadataLog().keySet().stream()
+            .filter(entry -> Locations.name(entry).equals(Locations.name(file)))
+            .findFirst();
+    if (failure.code() != ErrorCode.STORAGE_FAILURE
+        && original.isPresent()
+        && !comparison
+            .fromSource(original.get(), () -> comparison.source().hasSoundMetadata(original.get()))
+            .orElse(true)) {
+      findings.sourceFlaw(
+          original.get(), "this older metadata file is missing or damaged on both sides");
+    } else {
+      findings.unreadable(Side.TARGET, file, failure);
+    }
+  }
+}

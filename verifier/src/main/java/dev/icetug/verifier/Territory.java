@@ -1,0 +1,56 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.location.Spellings;
+import java.util.Optional;
+
+/** Tells the target's own locations from the source's and from all others. */
+final class Territory {
+  private final PrefixMap map;
+  private final PrefixMap reverse;
+  private final boolean inPlace;
+
+  Territory(PrefixMap map, Spellings targetSpellings) {
+    this.map = map;
+    this.reverse = map.reversed(targetSpellings);
+    this.inPlace = map.mappings().stream().allMatch(mapping -> mapping.from().equals(mapping.to()));
+  }
+
+  PrefixMap map() {
+    return map;
+  }
+
+  /** Whether the table is compared with what it was itself, so that no location has changed. */
+  boolean isInPlace() {
+    return inPlace;
+  }
+
+  boolean isTarget(String location) {
+    if (inPlace) {
+      return true;
+    }
+    PrefixMap.Match target = reverse.match(location).orElse(null);
+    if (target == null || Locations.climbs(target.remainder())) {
+      return false;
+    }
+    // Where the prefixes nest, the deeper one owns it; where they are one place, its own spelling.
+    return map.match(location)
+        .map(
+            source ->
+                source.remainder().length() == target.remainder().length()
+                    ? target.literal()
+                    : target.remainder().length() < source.remainder().length())
+        .orElse(true);
+  }
+
+  boolean isSource(String location) {
+    return !isTarget(location) && map.match(location).isPresent();
+  }
+
+  /** The mapping that covers a location of the source. */
+  Optional<Mapping> mappingOf(String sourceLocation) {
+    return map.match(sourceLocation).map(PrefixMap.Match::mapping);
+  }
+}

@@ -1,0 +1,305 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Workers;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.location.Prefixes;
+import dev.icetug.core.plan.Tally;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.TableLocator;
+import dev.icetug.verifier.Finding.Side;
+import dev.icetug.verifier.ManifestListCheck.Pair;
+import dev.icetug.verifier.Verification.Coverage;
+import dev.icetug.verifier.Verification.Sharing;
+import dev.icetug.verifier.Verification.Totals;
+import dev.icetug.verifier.model.TableDocument;
+import dev.icetug.verifier.model.TableDocument.Snapshot;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/**
+ * Compares a table with its copy. It is a second opinion: it walks both tables itself, with other
+ * readers than the rewriter's, and takes nothing from the plan.
+ */
+public final class Verifier {
+  private final Sides sides;
+  private final Workers workers;
+  private final VerifyOptions options;
+  private final Findings findings = new Findings();
+
+  private Verifier(Sides sides, Workers workers, VerifyOptions options) {
+    this.sides = sides;
+    this.workers = workers;
+    this.options = options;
+  }
+
+  /**
+   * Compares two tables, each given as a metadata file or a folder.
+   *
+   * @throws IcetugException when the source is not a table at all
+   */
+  public static Verification verify(
+      Sides sides,
+      Workers workers,
+      String source,
+      String target,
+      StagedMetadata staged,
+      VerifyOptions options) {
+    Verifier verifier = new Verifier(sides, workers, options);
+    TableDocument document;
+    try {
+      String file = TableLocator.locate(sides.source(), source).file();
+      document = TableDocument.read(file, sides.source().open(file));
+    } catch (IcetugException e) {
+      if (e.code() != ErrorCode.STORAGE_FAILURE) {
+        throw e;
+      }
+      verifier.findings.unreadable(Side.SOURCE, source, e);
+      return verifier.stopped(source, "", target);
+    }
+    return verifier.run(
+        document,
+        map ->
+            new LiveTable(
+                sides.source(),
+                document,
+                location -> true,
+                verifier.pathKey(map),
+                workers.parallel()),
+        target,
+        staged);
+  }
+
+  /** Compares a table with a baseline, and so without the source. */
+  public static Verification verifyBaseline(
+      Sides sides,
+      Workers workers,
+      String baseline,
+      String target,
+      StagedMetadata staged,
+      VerifyOptions options) {
+    if (options.allowDormantDeletes() && options.level() == VerifyOptions.Level.ROWS) {
+      throw new IcetugException(
+          ErrorCode.USAGE,
+          "A baseline holds the rows as they were before dormant deletes woke. Use --level bytes,"
+              + " or verify against the source.");
+    }
+    Verifier verifier = new Verifier(sides, workers, options);
+    try (RecordedTable recorded = RecordedTable.load(sides.reaching(baseline, target), baseline)) {
+      return verifier.run(
+          recorded.document(), map -> recorded.withPathKey(verifier.pathKey(map)), target, staged);
+    }
+  }
+
+  /**
+   * When dormant deletes were meant to wake, the source is read as if its spellings were merged.
+   */
+  private UnaryOperator<String> pathKey(PrefixMap map) {
+    return options.allowDormantDeletes() ? map::mapOrKeep : UnaryOperator.identity();
+  }
+
+  private Verification run(
+      TableDocument source,
+      Function<PrefixMap, Evidence> evidence,
+      String typedTarget,
+      StagedMetadata staged) {
+    source
+        .unsupported()
+        .ifPresent(reason -> findings.unreadable(Side.SOURCE, source.file(), reason));
+    TableDocument target =
+        findings
+            .read(
+                Side.TARGET,
+                typedTarget,
+                () -> {
+                  String file =
+                      staged
+                          .newest()
+                          .orElseGet(() -> TableLocator.locate(sides.target(), typedTarget).file());
+                  return TableDocument.read(file, staged.open(file, sides.target()));
+                })
+            .orElse(null);
+    if (target != null && !TableIdentity.isSameTable(source.uuid(), target.uuid())) {
+      findings.compare(
+          FindingCode.DIFFERENT_TABLE, target.file(), "table-uuid", source.uuid(), target.uuid());
+    } else if (target != null && source.unsupported().isEmpty()) {
+      // A readable source has no unreadable copy.
+      target
+          .unsupported()
+          .ifPresent(
+              reason ->
+                  findings.target(
+                      FindingCode.METADATA_DIFFERS, target.file(), Shown.reason(reason)));
+    }
+    if (target == null || !findings.groups().isEmpty()) {
+      return stopped(source.file(), source.uuid(), target == null ? typedTarget : target.file());
+    }
+    String targetFile =
+        Locations.isRelative(target.file()) && !target.file().contains("/")
+            ? Locations.join(metadataFolder(target), target.file())
+            : target.file();
+    Territory territory =
+        new Territory(prefixMap(source, target, targetFile), sides.target().spellings());
+    LiveTable copy =
+        new LiveTable(
+            sides.target(),
+            target,
+            territory::isTarget,
+            UnaryOperator.identity(),
+            workers.parallel());
+    try {
+      return compare(
+          new Comparison(
+              evidence.apply(territory.map()), copy, territory, options, workers, findings),
+          targetFile,
+          staged);
+    } catch (IllegalArgumentException | ClassCastException e) {
+      // A value of the wrong type, in a field that is read only now.
+      findings.unreadable(
+          Side.TARGET, target.file(), IcetugException.whileParsing(target.file(), e));
+      return stopped(source.file(), source.uuid(), target.file());
+    }
+  }
+
+  private static String metadataFolder(TableDocument table) {
+    return table
+        .properties()
+        .getOrDefault("write.metadata.path", Locations.join(table.location(), "metadata"));
+  }
+
+  private PrefixMap prefixMap(TableDocument source, TableDocument target, String targetFile) {
+    Prefixes prefixes = options.prefixes();
+    if (prefixes.isEmpty()) {
+      // Metadata that was copied without being rewritten still claims the source's location.
+      boolean unmoved =
+          sides.target().spellings().contains(source.location(), target.location())
+              && sides.target().spellings().contains(target.location(), source.location());
+      String location =
+          unmoved && !liesIn(List.of(target.location(), metadataFolder(target)), targetFile)
+              ? Locations.parent(Locations.parent(targetFile))
+              : target.location();
+      return new PrefixMap(
+          List.of(new Mapping(source.location(), location)), sides.source().spellings());
+    }
+    return prefixes.forTable(source.location(), sides.source(), sides.target());
+  }
+
+  private boolean liesIn(List<String> folders, String file) {
+    Storage storage = sides.target();
+    return folders.stream()
+        .anyMatch(
+            folder ->
+                storage.spellings().contains(storage.realPlace(folder), storage.realPlace(file)));
+  }
+
+  private Verification compare(Comparison comparison, String targetFile, StagedMetadata staged) {
+    TableDocument source = comparison.source().document();
+    TableDocument target = comparison.target().document();
+    List<Mapping> mappings = comparison.territory().map().mappings();
+    if (!comparison.territory().isInPlace()
+        && !liesIn(mappings.stream().map(Mapping::to).toList(), targetFile)) {
+      findings.target(
+          FindingCode.METADATA_ELSEWHERE,
+          targetFile,
+          "it describes the table at " + target.location());
+    }
+    MetadataCheck metadata = new MetadataCheck(comparison);
+    boolean sameVersion = metadata.run();
+    SharingCheck sharing = new SharingCheck(comparison);
+    RowCheck rows = new RowCheck(comparison);
+    List<Snapshot> fresh =
+        metadata.common().stream()
+            .filter(snapshot -> !options.alreadyVerified().contains(snapshot.id()))
+            .toList();
+    try (FileCheck files = new FileCheck(comparison, sharing)) {
+      SideFilesCheck sideFiles = new SideFilesCheck(comparison);
+      sideFiles.checkStatistics(sameVersion, files);
+      sideFiles.checkMetadataLog(staged);
+      compareSnapshots(comparison, fresh, metadata.common(), files);
+      files.run();
+      if (options.level().includes(VerifyOptions.Level.ROWS)) {
+        rows.run();
+      }
+      Sharing shared = sharing.run(targetFile);
+      return new Verification(
+          options,
+          source.uuid(),
+          mappings,
+          totals(source, files.sourceFiles(), rows.currentRows(Side.SOURCE)),
+          totals(target, files.targetFiles(), rows.currentRows(Side.TARGET)),
+          fresh.size(),
+          files.coverage(),
+          rows.coverage(),
+          rows.checks(),
+          shared,
+          findings.groups());
+    }
+  }
+
+  private void compareSnapshots(
+      Comparison comparison, List<Snapshot> fresh, List<Snapshot> common, FileCheck files) {
+    ManifestListCheck lists = new ManifestListCheck(comparison);
+    Set<Pair> pairs = lists.pairs(fresh);
+    Set<Long> parents =
+        options.alreadyVerified().isEmpty()
+            ? Set.of()
+            : fresh.stream()
+                .flatMap(snapshot -> snapshot.fields().findNumber("parent-snapshot-id").stream())
+                .collect(Collectors.toSet());
+    Set<Pair> verified =
+        lists.pairs(
+            common.stream()
+                .filter(
+                    snapshot ->
+                        parents.contains(snapshot.id())
+                            && options.alreadyVerified().contains(snapshot.id()))
+                .toList());
+    try (DeleteCheck deletes = new DeleteCheck(comparison)) {
+      ManifestCheck manifests = new ManifestCheck(comparison, files, deletes);
+      workers.step(
+          "Comparing delete manifests",
+          pairs.stream()
+              .filter(pair -> pair.source().deletes() && !verified.contains(pair))
+              .toList(),
+          pair -> manifests.compare(pair, false));
+      List<Pair> data =
+          pairs.stream()
+              .filter(
+                  pair ->
+                      !pair.source().deletes() && !(verified.contains(pair) && deletes.isEmpty()))
+              .toList();
+      workers.step(
+          "Comparing manifests", data, pair -> manifests.compare(pair, verified.contains(pair)));
+      deletes.run();
+    }
+  }
+
+  private static Totals totals(TableDocument table, Tally files, OptionalLong rows) {
+    return new Totals(table.file(), table.snapshots().size(), files.files(), files.bytes(), rows);
+  }
+
+  /** The result when there are not two tables to compare. */
+  private Verification stopped(String source, String uuid, String target) {
+    return new Verification(
+        options,
+        uuid,
+        List.of(),
+        new Totals(source, 0, 0, 0, OptionalLong.empty()),
+        new Totals(target, 0, 0, 0, OptionalLong.empty()),
+        0,
+        Coverage.NONE,
+        Coverage.NONE,
+        List.of(),
+        Sharing.UNKNOWN,
+        findings.groups());
+  }
+}

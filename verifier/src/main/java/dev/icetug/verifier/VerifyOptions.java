@@ -1,0 +1,72 @@
+package dev.icetug.verifier;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.icetug.core.location.Prefixes;
+import dev.icetug.verifier.model.TableDocument;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What to verify, and how deeply.
+ *
+ * @param sample the share of files whose bytes and rows are read, from just above 0 to 1
+ * @param showRows how many differing rows a finding may quote; rows are private, so 0 by default
+ * @param alreadyVerified snapshots that an earlier run verified at this level or a deeper one
+ * @param earlierVersion the target is known to be behind, and only its snapshots are to be judged
+ */
+public record VerifyOptions(
+    Prefixes prefixes,
+    Level level,
+    Snapshots snapshots,
+    boolean currentSnapshotOnly,
+    boolean allowDormantDeletes,
+    double sample,
+    long seed,
+    int showRows,
+    Set<Long> alreadyVerified,
+    boolean earlierVersion) {
+  /** Each level includes those before it. */
+  public enum Level {
+    STRUCTURE,
+    BYTES,
+    ROWS;
+
+    public boolean includes(Level other) {
+      return compareTo(other) >= 0;
+    }
+  }
+
+  /** The snapshots whose rows are read. */
+  public enum Snapshots {
+    CURRENT,
+    REFS,
+    ALL;
+
+    List<TableDocument.Snapshot> of(TableDocument table) {
+      Set<Long> heads =
+          table.refs().values().stream()
+              .map(ref -> ref.number("snapshot-id"))
+              .collect(Collectors.toSet());
+      return table.snapshots().values().stream()
+          .filter(
+              snapshot ->
+                  this == ALL
+                      || snapshot.id() == table.currentSnapshotId()
+                      || (this == REFS && heads.contains(snapshot.id())))
+          .toList();
+    }
+  }
+
+  public static VerifyOptions of(Prefixes prefixes, Level level) {
+    return new VerifyOptions(
+        prefixes, level, Snapshots.REFS, false, false, 1, 0, 0, Set.of(), false);
+  }
+
+  /**
+   * A number in [0, 1) that depends only on the seed and the facts. A file below the share is read.
+   */
+  double draw(String facts) {
+    return (Hashing.xxh3_64(seed).hashCharsToLong(facts) >>> 11) / (double) (1L << 53);
+  }
+}

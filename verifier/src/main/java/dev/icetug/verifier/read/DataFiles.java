@@ -1,0 +1,29 @@
+package dev.icetug.verifier.read;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+
+/** Tells a file that icetug cannot read from one that nobody can. */
+public final class DataFiles {
+  private DataFiles() {}
+
+  public static IcetugException unsupported(String location, String reason) {
+    return new IcetugException(
+        ErrorCode.UNSUPPORTED_FORMAT,
+        "%s cannot be read: %s. Use an engine that reads it.".formatted(location, reason));
+  }
+
+  public static IcetugException explain(String location, Throwable failure) {
+    boolean unsupported =
+        IcetugException.within(failure).isEmpty()
+            && IcetugException.causes(failure).stream()
+                .anyMatch(
+                    cause ->
+                        cause instanceof UnsupportedOperationException
+                            || cause instanceof LinkageError
+                            || cause instanceof ClassNotFoundException);
+    return unsupported
+        ? unsupported(location, IcetugException.reason(failure))
+        : IcetugException.whileParsing(location, failure);
+  }
+}

@@ -1,0 +1,89 @@
+package dev.icetug.verifier.read;
+
+import dev.icetug.core.storage.SeekableInput;
+import java.io.IOException;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.parquet.io.DelegatingSeekableInputStream;
+
+/**
+ * An open file as Iceberg's and Parquet's readers want it. They open it several times, and each of
+ * their streams is a position on the one input, which the caller closes.
+ */
+public record StreamedFile(String location, SeekableInput input) implements InputFile {
+  @Override
+  public long getLength() {
+    return input.length();
+  }
+
+  @Override
+  public boolean exists() {
+    return true;
+  }
+
+  /** ORC passes the location through Hadoop's {@code Path}, which rejects some legal names. */
+  public InputFile anonymous() {
+    return new StreamedFile("/file", input);
+  }
+
+  @Override
+  public SeekableInputStream newStream() {
+    return new SeekableInputStream() {
+      private long position;
+
+      @Override
+      public long getPos() {
+        return position;
+      }
+
+      @Override
+      public void seek(long to) {
+        position = to;
+      }
+
+      @Override
+      public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+      }
+
+      @Override
+      public int read(byte[] into, int offset, int count) throws IOException {
+        input.seek(position);
+        int read = input.read(into, offset, count);
+        position = input.position();
+        return read;
+      }
+    };
+  }
+
+  org.apache.parquet.io.InputFile forParquet() {
+    return new org.apache.parquet.io.InputFile() {
+      @Override
+      public long getLength() {
+        return input.length();
+      }
+
+      @Override
+      public org.apache.parquet.io.SeekableInputStream newStream() {
+        SeekableInputStream stream = StreamedFile.this.newStream();
+        return new DelegatingSeekableInputStream(stream) {
+          @Override
+          public long getPos() throws IOException {
+            return stream.getPos();
+          }
+
+          @Override
+          public void seek(long to) throws IOException {
+            stream.seek(to);
+          }
+        };
+      }
+
+      @Override
+      public String toString() {
+        return "the file";
+      }
+    };
+  }
+}

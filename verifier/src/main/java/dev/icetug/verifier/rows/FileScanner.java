@@ -1,0 +1,128 @@
+package dev.icetug.verifier.rows;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.storage.SeekableInput;
+import dev.icetug.verifier.model.FileEntry;
+import dev.icetug.verifier.read.DataFiles;
+import dev.icetug.verifier.read.StreamedFile;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.formats.ReadBuilder;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.mapping.NameMapping;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the records of data and equality delete files with Iceberg's readers. Parquet holds a whole
+ * row group in memory, so a file is read a row group at a time, and only while the heap has room.
+ */
+final class FileScanner {
+  private static final long SMALL_FILE = 16 << 20;
+  private static final int KIB = 1024;
+  private static final int HEAP_KIB = (int) (Runtime.getRuntime().maxMemory() / KIB * 2 / 5);
+  private static final Semaphore HEAP = new Semaphore(HEAP_KIB, true);
+
+  /** The row groups whose midpoints lie in a range of bytes. */
+  record Range(long start, long length) {
+    static final Range WHOLE = new Range(0, Long.MAX_VALUE / 2);
+  }
+
+  private final Function<String, SeekableInput> open;
+  private final TableSchemas schemas;
+
+  FileScanner(Function<String, SeekableInput> open, TableSchemas schemas) {
+    this.open = open;
+    this.schemas = schemas;
+  }
+
+  /** Ranges that cover a file exactly once, even if its split offsets are wrong. */
+  static List<Range> ranges(FileEntry file) {
+    if (file.size() <= SMALL_FILE || file.format().equals("AVRO")) {
+      return List.of(Range.WHOLE);
+    }
+    LongStream offsets =
+        file.splitOffsets().isEmpty()
+            ? LongStream.range(0, file.size() / (4 * SMALL_FILE)).map(i -> i * 4 * SMALL_FILE)
+            : file.splitOffsets().stream().mapToLong(offset -> offset);
+    List<Range> ranges = new ArrayList<>();
+    long start = 0;
+    for (long offset : offsets.sorted().toArray()) {
+      if (offset - start >= SMALL_FILE / 2 && offset < file.size()) {
+        ranges.add(new Range(start, offset - start));
+        start = offset;
+      }
+    }
+    ranges.add(new Range(start, Range.WHOLE.length()));
+    return ranges;
+  }
+
+  /** The action sees one reused record, and must not read other files. */
+  void scan(FileEntry file, Range range, Schema projection, Consumer<Record> action) {
+    if (file.encrypted()) {
+      throw new IcetugException(
+          ErrorCode.ENCRYPTED,
+          file.path() + " is encrypted. Use an engine that has the table's keys.");
+    }
+    long held =
+        file.format().equals("AVRO")
+            ? 0
+            : Math.max(0, Math.min(range.length(), file.size() - range.start()));
+    // Expanded pages and dictionaries come on top of the compressed row group.
+    int cost = (int) Math.min(HEAP_KIB, (held + Math.min(8 * held, SMALL_FILE)) / KIB + KIB);
+    HEAP.acquireUninterruptibly(cost);
+    try (SeekableInput in = open.apply(file.path());
+        CloseableIterable<Record> records = reader(file, in, range, projection)) {
+      records.forEach(action);
+    } catch (IOException | RuntimeException | LinkageError e) {
+      throw DataFiles.explain(file.path(), e);
+    } finally {
+      HEAP.release(cost);
+    }
+  }
+
+  private CloseableIterable<Record> reader(
+      FileEntry file, SeekableInput in, Range range, Schema projection) throws IOException {
+    if (!List.of("PARQUET", "ORC", "AVRO").contains(file.format())) {
+      throw DataFiles.unsupported(file.path(), "its format is " + file.format());
+    }
+    if (in.length() == 0) {
+      throw new EOFException("it is empty");
+    }
+    Map<Integer, @Nullable Object> constants =
+        file.kind() == FileKind.DATA ? schemas.constants(file, projection) : new HashMap<>();
+    Optional<NameMapping> mapping = schemas.nameMapping();
+    Schema readable =
+        file.format().equals("ORC")
+            ? OrcProjection.adapt(projection, in, mapping, constants)
+            : projection;
+    ReadBuilder<Record, ?> builder =
+        FormatModelRegistry.readBuilder(
+            FileFormat.valueOf(file.format()),
+            Record.class,
+            new StreamedFile(file.path(), in).anonymous());
+    builder
+        .project(readable)
+        .idToConstant(constants)
+        .split(range.start(), Math.min(range.length(), Math.max(0, in.length() - range.start())));
+    if (!file.format().equals("ORC")) {
+      builder.reuseContainers();
+    }
+    mapping.ifPresent(builder::withNameMapping);
+    return builder.build();
+  }
+}

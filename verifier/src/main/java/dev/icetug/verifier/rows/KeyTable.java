@@ -1,0 +1,119 @@
+package dev.icetug.verifier.rows;
+
+import com.dynatrace.hash4j.hashing.HashValue128;
+import dev.icetug.core.spill.Scratch;
+import java.io.IOException;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+import java.nio.channels.FileChannel;
+import java.util.function.LongBinaryOperator;
+
+/**
+ * A map from a 128-bit hash to a number. A large one lives in a mapped temporary file, outside the
+ * heap. It may be read by many threads once it is no longer written.
+ */
+final class KeyTable {
+  private static final int SLOT_LONGS = 3;
+  private static final int SEGMENT_BITS = 24;
+  private static final long MAX_HEAP_SLOTS = 1 << 16;
+
+  private LongBuffer[] segments;
+  private long capacity;
+  private long size;
+
+  KeyTable(long expectedKeys) {
+    this.capacity = Long.highestOneBit(Math.min(Math.max(expectedKeys, 16), 1L << 27) * 3);
+    this.segments = allocate(capacity);
+  }
+
+  private static LongBuffer[] allocate(long slots) {
+    if (slots <= MAX_HEAP_SLOTS) {
+      return new LongBuffer[] {LongBuffer.allocate((int) slots * SLOT_LONGS)};
+    }
+    long bytes = Math.min(slots, 1L << SEGMENT_BITS) * SLOT_LONGS * Long.BYTES;
+    LongBuffer[] mapped = new LongBuffer[(int) Math.max(1, slots >> SEGMENT_BITS)];
+    try (FileChannel file = Scratch.temporaryFile()) {
+      for (int i = 0; i < mapped.length; i++) {
+        mapped[i] =
+            file.map(FileChannel.MapMode.READ_WRITE, i * bytes, bytes)
+                .order(ByteOrder.nativeOrder())
+                .asLongBuffer();
+      }
+    } catch (IOException e) {
+      throw Scratch.failure(e);
+    }
+    return mapped;
+  }
+
+  /** The number for a key, or zero. */
+  long get(HashValue128 key) {
+    return read(segments, slotOf(high(key), key.getLeastSignificantBits()), 2);
+  }
+
+  /** Combines a value with the key's number, which starts at zero. */
+  void merge(HashValue128 key, long value, LongBinaryOperator combine) {
+    if (size >= capacity / 4 * 3) {
+      grow();
+    }
+    long slot = slotOf(high(key), key.getLeastSignificantBits());
+    size += read(segments, slot, 0) == 0 ? 1 : 0;
+    write(
+        slot,
+        high(key),
+        key.getLeastSignificantBits(),
+        combine.applyAsLong(read(segments, slot, 2), value));
+  }
+
+  long size() {
+    return size;
+  }
+
+  /**
+   * What the table costs a cache. A mapped one is charged too, so that its file is let go in time.
+   */
+  int weight() {
+    return (int) Math.min(capacity, MAX_HEAP_SLOTS) * SLOT_LONGS * Long.BYTES;
+  }
+
+  /** Never zero, which marks a free slot. */
+  private static long high(HashValue128 key) {
+    return key.getMostSignificantBits() | 1;
+  }
+
+  private long slotOf(long high, long low) {
+    for (long slot = low & (capacity - 1); ; slot = (slot + 1) & (capacity - 1)) {
+      long found = read(segments, slot, 0);
+      if (found == 0 || (found == high && read(segments, slot, 1) == low)) {
+        return slot;
+      }
+    }
+  }
+
+  private void grow() {
+    LongBuffer[] old = segments;
+    long oldCapacity = capacity;
+    capacity *= 4;
+    segments = allocate(capacity);
+    for (long slot = 0; slot < oldCapacity; slot++) {
+      long high = read(old, slot, 0);
+      if (high != 0) {
+        write(slotOf(high, read(old, slot, 1)), high, read(old, slot, 1), read(old, slot, 2));
+      }
+    }
+  }
+
+  private static long read(LongBuffer[] from, long slot, int field) {
+    return from[(int) (slot >> SEGMENT_BITS)].get(index(slot) + field);
+  }
+
+  private void write(long slot, long high, long low, long value) {
+    segments[(int) (slot >> SEGMENT_BITS)]
+        .put(index(slot), high)
+        .put(index(slot) + 1, low)
+        .put(index(slot) + 2, value);
+  }
+
+  private static int index(long slot) {
+    return (int) (slot & ((1 << SEGMENT_BITS) - 1)) * SLOT_LONGS;
+  }
+}

@@ -1,0 +1,202 @@
+package dev.icetug.verifier.rows;
+
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Parallel;
+import dev.icetug.core.spill.Scratch;
+import dev.icetug.core.storage.SeekableInput;
+import dev.icetug.verifier.Shown;
+import dev.icetug.verifier.model.TableDocument;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/** Reads the rows of one table as an engine would: deletes applied, and row lineage included. */
+public final class RowReader {
+  private static final long CACHED_TASK_BYTES = 1024;
+
+  /** How often the values of some columns repeat. */
+  public record Uniqueness(List<String> columns, long rows, long duplicates) {}
+
+  private final boolean hasLineage;
+  private final TableDocument document;
+  private final TableSchemas schemas;
+  private final FileScanner scanner;
+  private final DeletedRows deleted;
+  private final Parallel parallel;
+  private final Cache<List<?>, RowDigest> digests =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumSize(Scratch.defaultBudget() / CACHED_TASK_BYTES)
+          .build();
+
+  public RowReader(
+      TableDocument document,
+      Function<String, SeekableInput> open,
+      UnaryOperator<String> pathKey,
+      Parallel parallel) {
+    this.document = document;
+    this.hasLineage = document.formatVersion() >= 3;
+    this.schemas = new TableSchemas(document);
+    this.scanner = new FileScanner(open, schemas);
+    this.deleted = new DeletedRows(open, pathKey, schemas, scanner);
+    this.parallel = parallel;
+  }
+
+  /** A file that several snapshots share with the same deletes is read once. */
+  public RowDigest digest(ScanTask task) {
+    List<?> identity = task.identity();
+    RowDigest digest = digests.getIfPresent(identity);
+    if (digest == null) {
+      digest =
+          parallel.map(FileScanner.ranges(task.data()), range -> digest(task, range)).stream()
+              .reduce(RowDigest.EMPTY, RowDigest::plus);
+      digests.put(identity, digest);
+    }
+    return digest;
+  }
+
+  private RowDigest digest(ScanTask task, FileScanner.Range range) {
+    Schema schema = schemas.byId(task.schemaId());
+    RowHasher hasher = new RowHasher(schema.asStruct(), false);
+    int width = schema.columns().size();
+    boolean lineage = hasLineage(task);
+    long[] sums = new long[5];
+    read(
+        task,
+        range,
+        lineage ? MetadataColumns.schemaWithRowLineage(schema) : schema,
+        row -> {
+          HashValue128 values = hasher.hash(row);
+          sums[0]++;
+          sums[1] += values.getMostSignificantBits();
+          sums[2] += values.getLeastSignificantBits();
+          if (lineage) {
+            HashValue128 traced =
+                hasher.withLineage(
+                    values, row.get(width, Long.class), row.get(width + 1, Long.class));
+            sums[3] += traced.getMostSignificantBits();
+            sums[4] += traced.getLeastSignificantBits();
+          }
+        });
+    return new RowDigest(
+        sums[0], new RowDigest.Sum(sums[1], sums[2]), new RowDigest.Sum(sums[3], sums[4]));
+  }
+
+  /** Until the first commit after an upgrade, files have no row ids to inherit. */
+  private boolean hasLineage(ScanTask task) {
+    return hasLineage && task.data().firstRowId() != null;
+  }
+
+  private void read(
+      ScanTask task, FileScanner.Range range, Schema projection, Consumer<Record> action) {
+    Roaring64NavigableMap gone = deleted.in(task, range);
+    if (gone.isEmpty()) {
+      scanner.scan(task.data(), range, projection, action);
+      return;
+    }
+    int position = projection.columns().size();
+    scanner.scan(
+        task.data(),
+        range,
+        TypeUtil.join(projection, new Schema(MetadataColumns.ROW_POSITION)),
+        row -> {
+          if (!gone.contains(row.get(position, Long.class))) {
+            action.accept(row);
+          }
+        });
+  }
+
+  private void forEachRow(ScanTask task, BiConsumer<HashValue128, Record> action) {
+    Schema schema = schemas.byId(task.schemaId());
+    RowHasher hasher = new RowHasher(schema.asStruct(), false);
+    FileScanner.ranges(task.data())
+        .forEach(range -> read(task, range, schema, row -> action.accept(hasher.hash(row), row)));
+  }
+
+  /**
+   * Up to {@code limit} rows that one task yields more often than the other side's task, as text.
+   */
+  public List<String> rowsNotIn(
+      ScanTask task, RowReader other, Optional<ScanTask> otherTask, int limit) {
+    KeyTable available = new KeyTable(otherTask.map(found -> found.data().records()).orElse(0L));
+    otherTask.ifPresent(
+        found -> other.forEachRow(found, (hash, row) -> available.merge(hash, 1, Long::sum)));
+    List<Types.NestedField> columns = schemas.byId(task.schemaId()).columns();
+    List<String> rows = new ArrayList<>();
+    forEachRow(
+        task,
+        (hash, row) -> {
+          if (available.get(hash) > 0) {
+            available.merge(hash, -1, Long::sum);
+          } else if (rows.size() < limit) {
+            rows.add(
+                IntStream.range(0, columns.size())
+                    .mapToObj(i -> columns.get(i).name() + "=" + Shown.value(row.get(i)))
+                    .collect(Collectors.joining(", ", "(", ")")));
+          }
+        });
+    return rows;
+  }
+
+  /** The key to count: the given columns, or else the table's identifier fields. */
+  public List<String> keyColumns(List<String> given) {
+    Schema schema = schemas.byId(document.currentSchemaId());
+    for (String name : given) {
+      if (schema.findField(name) == null) {
+        throw new IcetugException(
+            ErrorCode.USAGE,
+            "The table has no column %s. Give --key some of: %s."
+                .formatted(
+                    name,
+                    schema.columns().stream()
+                        .map(Types.NestedField::name)
+                        .collect(Collectors.joining(", "))));
+      }
+    }
+    return given.isEmpty() ? schema.identifierFieldNames().stream().sorted().toList() : given;
+  }
+
+  /** Counts the rows of the current snapshot whose key an earlier row already has. */
+  public Uniqueness uniqueness(ScanPlan current, List<String> columns) {
+    Schema key = schemas.byId(document.currentSchemaId()).select(columns);
+    KeyTable seen = new KeyTable(0);
+    LongAdder rows = new LongAdder();
+    current.forEach(
+        parallel,
+        task -> {
+          RowHasher hasher = new RowHasher(key.asStruct(), true);
+          FileScanner.ranges(task.data())
+              .forEach(
+                  range ->
+                      read(
+                          task,
+                          range,
+                          key,
+                          row -> {
+                            HashValue128 hash = hasher.hash(row);
+                            rows.increment();
+                            synchronized (seen) {
+                              seen.merge(hash, 1, Long::sum);
+                            }
+                          }));
+        });
+    return new Uniqueness(columns, rows.sum(), rows.sum() - seen.size());
+  }
+}

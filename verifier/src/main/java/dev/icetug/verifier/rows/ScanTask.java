@@ -1,0 +1,48 @@
+package dev.icetug.verifier.rows;
+
+import dev.icetug.verifier.model.FileEntry;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * One data file of a snapshot, with the deletes that apply to it.
+ *
+ * @param ordinal its place in its manifest, which a move never changes
+ */
+public record ScanTask(
+    long snapshotId,
+    long schemaId,
+    FileEntry data,
+    long ordinal,
+    List<FileEntry> positionDeletes,
+    List<EqualityGroup> equalityDeletes) {
+  /**
+   * The equality delete files of one partition that compare the same columns.
+   *
+   * @param id equal for groups of the same files
+   */
+  public record EqualityGroup(
+      String id, List<Integer> fieldIds, List<FileEntry> files, long newestSequence) {}
+
+  /** Equal for tasks that yield the same rows, in whichever snapshots they are. */
+  List<?> identity() {
+    return Arrays.asList(
+        schemaId,
+        data.path(),
+        data.partition(),
+        data.dataSequence(),
+        data.firstRowId(),
+        positionDeletes.stream().map(delete -> delete.path() + "@" + delete.blobOffset()).toList(),
+        equalityDeletes.stream().map(EqualityGroup::id).toList());
+  }
+
+  /** Every file that reading it opens. */
+  public Stream<FileEntry> files() {
+    return Stream.of(
+            List.of(data).stream(),
+            positionDeletes.stream(),
+            equalityDeletes.stream().flatMap(group -> group.files().stream()))
+        .flatMap(files -> files);
+  }
+}
