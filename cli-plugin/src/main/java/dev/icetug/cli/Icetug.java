@@ -1,0 +1,212 @@
+package dev.icetug.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icetug.cli.output.Documents;
+import dev.icetug.cli.output.Redactor;
+import dev.icetug.cli.output.Terminal;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.JsonObject;
+import dev.icetug.core.Secrets;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The program: parses the arguments, runs one command, and turns any failure into one message. */
+@Command(
+    description =
+        "Moves Apache Iceberg tables between stores, and proves that the copy is the same table.",
+    synopsisSubcommandLabel = "COMMAND",
+    footer = {
+      "%nExit codes: 0 done, 1 a check failed, 2 wrong usage, 3 input refused,",
+      "4 storage or a catalog failed, 5 something could not be verified."
+    })
+public final class Icetug {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help. Each command has its own.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  private Icetug() {}
+
+  public static void main(String[] args) {
+    boolean verbose = List.of(args).contains("--verbose");
+    PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+    PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    Redactor redactor = new Redactor(List.of(args), System.getenv());
+    Libraries.configure(
+        verbose ? redactor.masking(err) : new PrintStream(OutputStream.nullOutputStream()),
+        verbose);
+    boolean interactive = Boolean.getBoolean("icetug.terminal");
+    System.exit(
+        run(
+            List.of(args),
+            new Invocation(
+                new Terminal(out, err, List.of(args).contains("--json"), redactor),
+                System.getenv(),
+                interactive)));
+  }
+
+  /** Runs one command in this process and returns its exit code. */
+  public static int run(
+      List<String> args, Map<String, String> environment, PrintStream out, PrintStream err) {
+    return run(
+        args,
+        new Invocation(
+            new Terminal(out, err, args.contains("--json"), new Redactor(args, environment)),
+            environment,
+            false));
+  }
+
+  private static int run(List<String> args, Invocation invocation) {
+    Terminal terminal = invocation.terminal();
+    try {
+      checkArguments(args);
+      return dispatch(parser(args).parseArgs(args.toArray(String[]::new)), invocation);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      IcetugException failure = explain(e);
+      terminal.notice("Error: " + failure.getMessage());
+      if (args.contains("--verbose")) {
+        StringWriter trace = new StringWriter();
+        e.printStackTrace(new PrintWriter(trace));
+        terminal.notice(trace.toString().replace("\t", "  "));
+      }
+      terminal.document(
+          args.isEmpty() ? "" : args.get(0),
+          new JsonObject().put("error", Documents.error(failure)));
+      return ExitCode.of(failure);
+    }
+  }
+
+  /**
+   * An empty argument is nearly always an unset shell variable, and as a prefix would match all.
+   */
+  private static void checkArguments(List<String> args) {
+    for (int i = 0; i < args.size(); i++) {
+      String argument = args.get(i);
+      if (argument.isBlank() || argument.matches("--?[\\w-]+=")) {
+        throw new IcetugException(
+            ErrorCode.USAGE,
+            "The value %s is empty."
+                .formatted(
+                    argument.isBlank()
+                        ? "after " + (i == 0 ? Invocation.programName() : args.get(i - 1))
+                        : "of " + argument));
+      }
+      if (Secrets.hasPassword(argument)
+          && !argument.matches("(--[\\w-]+=|-D)?\\w+(\\.[\\w-]+)+=.*")) {
+        throw new IcetugException(
+            ErrorCode.USAGE,
+            "A location holds a password, which would be written into the table. Give credentials"
+                + " with --source-conf or --target-conf.");
+      }
+    }
+  }
+
+  /**
+   * Reading a command's annotations takes time, so the others are read only when help needs them.
+   */
+  private static CommandLine parser(List<String> args) {
+    Map<String, Supplier<Subcommand>> commands = new LinkedHashMap<>();
+    commands.put("migrate", MigrateCommand::new);
+    commands.put("rewrite-path", RewritePathCommand::new);
+    commands.put("copy", CopyCommand::new);
+    commands.put("verify", VerifyCommand::new);
+    commands.put("baseline", BaselineCommand::new);
+    commands.put("inspect", InspectCommand::new);
+    if (!args.isEmpty() && commands.containsKey(args.get(0))) {
+      commands.keySet().retainAll(Set.of(args.get(0)));
+    }
+    CommandLine parser = new CommandLine(new Icetug()).setCommandName(Invocation.programName());
+    commands.values().forEach(command -> parser.addSubcommand(command.get()));
+    parser
+        .getSubcommands()
+        .values()
+        .forEach(
+            command ->
+                command
+                    .getCommandSpec()
+                    .usageMessage()
+                    .sortOptions(false)
+                    .abbreviateSynopsis(true)
+                    .longOptionsMaxWidth(28));
+    return parser
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setPosixClusteredShortOptionsAllowed(true);
+  }
+
+  private static int dispatch(CommandLine.ParseResult parsed, Invocation invocation) {
+    CommandLine.ParseResult chosen = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
+    if (parsed.isVersionHelpRequested()) {
+      invocation.terminal().line(Invocation.version());
+      return ExitCode.OK;
+    }
+    if (chosen.isUsageHelpRequested() || parsed.isUsageHelpRequested()) {
+      invocation.terminal().lines(usage(chosen).lines().toList());
+      return ExitCode.OK;
+    }
+    if (chosen.commandSpec().userObject() instanceof Subcommand command) {
+      return command.run(invocation);
+    }
+    invocation.terminal().notice(usage(chosen));
+    return ExitCode.USAGE;
+  }
+
+  private static String usage(CommandLine.ParseResult command) {
+    return command.commandSpec().commandLine().getUsageMessage(CommandLine.Help.Ansi.OFF);
+  }
+
+  private static IcetugException explain(Throwable failure) {
+    if (failure instanceof ParameterException usage) {
+      List<String> similar =
+          usage instanceof CommandLine.UnmatchedArgumentException unmatched
+              ? unmatched.getSuggestions()
+              : List.of();
+      return new IcetugException(
+          ErrorCode.USAGE,
+          "%s\n%sSee: %s --help"
+              .formatted(
+                  usage.getMessage(),
+                  similar.isEmpty()
+                      ? ""
+                      : "Did you mean "
+                          + String.join(" or ", similar.subList(0, Math.min(3, similar.size())))
+                          + "?\n",
+                  usage.getCommandLine().getCommandSpec().qualifiedName()));
+    }
+    if (failure instanceof OutOfMemoryError) {
+      return new IcetugException(
+          ErrorCode.OUT_OF_MEMORY,
+          "Java ran out of memory. Give it more with ICETUG_OPTS=-Xmx8g, or lower --threads, and"
+              + " run the command again.");
+    }
+    return IcetugException.within(failure)
+        .orElseGet(
+            () ->
+                new IcetugException(
+                    ErrorCode.INTERNAL_ERROR,
+                    "icetug failed unexpectedly: %s. Run it again with --verbose, and report the trace."
+                        .formatted(IcetugException.reason(failure))));
+  }
+}

@@ -1,0 +1,52 @@
+package dev.icetug.cli;
+
+import dev.icetug.cli.output.DescriptionView;
+import dev.icetug.verifier.Description;
+import dev.icetug.verifier.Inspector;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code inspect}. */
+@Command(
+    name = "inspect",
+    header = "Draw a table's snapshots, manifests and files.",
+    description =
+        "Also lists its storage roots, the format features that it uses, and what would block a"
+            + " move. Changes nothing.",
+    footer = {"%nExample:", "  ${ROOT-COMMAND-NAME} inspect -l hdfs://nn/db/orders"})
+final class InspectCommand implements Subcommand {
+  private static final int DEFAULT_LIMIT = 10;
+
+  @Option(
+      names = {"-l", "--table-location"},
+      required = true,
+      paramLabel = "TABLE",
+      order = 1,
+      description = "A metadata file, or a table's folder.")
+  private String table;
+
+  @Option(
+      names = "--all",
+      order = 2,
+      description = "Draw the whole tree, not just 10 branches at each level.")
+  private boolean all;
+
+  @Mixin private SharedOptions shared = new SharedOptions();
+
+  @Override
+  public int run(Invocation invocation) {
+    try (Session session = shared.open(invocation)) {
+      Description description =
+          Inspector.describe(
+              session.sides().source(),
+              session.workers(),
+              table,
+              all ? Integer.MAX_VALUE : DEFAULT_LIMIT);
+      session.endOfWork();
+      session.terminal().lines(DescriptionView.lines(description));
+      session.terminal().document("inspect", DescriptionView.json(description));
+      return ExitCode.OK;
+    }
+  }
+}

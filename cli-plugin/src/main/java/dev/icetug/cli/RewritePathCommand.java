@@ -1,0 +1,200 @@
+package dev.icetug.cli;
+
+import dev.icetug.cli.output.Documents;
+import dev.icetug.cli.output.PlanText;
+import dev.icetug.cli.output.Terminal;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.JsonObject;
+import dev.icetug.core.Quantities;
+import dev.icetug.core.Refusals;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.location.Prefixes;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.TableLocator;
+import dev.icetug.rewriter.PinnedTable;
+import dev.icetug.rewriter.Relocation;
+import dev.icetug.rewriter.RewriteOptions;
+import dev.icetug.rewriter.RewriteResult;
+import dev.icetug.rewriter.Rewriter;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code rewrite-path}, whose options and first lines are those of Ozone's command. */
+@Command(
+    name = "rewrite-path",
+    header = "Stage a table's rewritten files, and the list of files to copy.",
+    description = "Writes only under the staging folder, and opens no data file.",
+    footer = {
+      "%nExample:",
+      "  ${ROOT-COMMAND-NAME} rewrite-path -l hdfs://nn/db/orders -t ofs://om/vol/db/orders"
+    })
+final class RewritePathCommand implements Subcommand {
+  @Option(
+      names = {"-l", "--table-location"},
+      required = true,
+      paramLabel = "TABLE",
+      order = 1,
+      description = "A metadata file, or a table's folder.")
+  private String table;
+
+  @Mixin private MappingOptions mapping = new MappingOptions();
+
+  @Option(
+      names = "--staging",
+      paramLabel = "DIR",
+      order = 20,
+      description = "Default: a new folder in the table's metadata folder.")
+  private @Nullable String staging;
+
+  @Option(
+      names = "--start-version",
+      paramLabel = "FILE",
+      order = 21,
+      description =
+          "The metadata file that an earlier run ended with. Only what came after it is moved.")
+  private @Nullable String startVersion;
+
+  @Option(
+      names = "--end-version",
+      paramLabel = "FILE",
+      order = 22,
+      description = "The last metadata file to move. Default: the table's.")
+  private @Nullable String endVersion;
+
+  @Option(
+      names = "--previous",
+      paramLabel = "DIR",
+      order = 23,
+      description = "The earlier run's staging folder, for when the target cannot be reached.")
+  private @Nullable String previous;
+
+  @Option(
+      names = "--side-by-side",
+      order = 24,
+      description = "Give rewritten files new names, for one store under two names.")
+  private boolean sideBySide;
+
+  @Option(
+      names = "--dry-run",
+      order = 25,
+      description = "Write nothing. List the roots, the problems, and what would be moved.")
+  private boolean dryRun;
+
+  @Mixin private SharedOptions shared = new SharedOptions();
+
+  @Override
+  public int run(Invocation invocation) {
+    Prefixes prefixes = mapping.requiredPrefixes();
+    if (previous != null && startVersion == null) {
+      throw new IcetugException(
+          ErrorCode.USAGE, "--previous is for incremental runs. Add --start-version.");
+    }
+    try (Session session = shared.open(invocation)) {
+      Sides sides = session.sides();
+      TableLocator.Located located = TableLocator.locate(sides.source(), table);
+      try (PinnedTable end = pin(sides.source(), located.file())) {
+        PrefixMap map = prefixes.forTable(end.outline().location(), sides.source(), sides.target());
+        printOpening(session, prefixes, map.mappings().get(0), end);
+        RewriteOptions options =
+            new RewriteOptions(
+                Optional.ofNullable(staging),
+                Optional.ofNullable(startVersion)
+                    .map(
+                        start ->
+                            new RewriteOptions.StartVersion(start, Optional.ofNullable(previous))),
+                mapping.currentSnapshotOnly,
+                mapping.allowDormantDeletes,
+                false,
+                dryRun);
+        RewriteResult result =
+            Rewriter.rewrite(
+                sides,
+                session.workers(),
+                end,
+                new Relocation(end, map, sides, sideBySide),
+                options);
+        session.endOfWork();
+        return report(session, located, result);
+      }
+    }
+  }
+
+  private PinnedTable pin(Storage storage, String file) {
+    if (endVersion == null) {
+      return new PinnedTable(storage, file);
+    }
+    try (PinnedTable newest = new PinnedTable(storage, file)) {
+      return newest.pinVersion(endVersion);
+    }
+  }
+
+  private void printOpening(Session session, Prefixes given, Mapping first, PinnedTable end) {
+    session
+        .terminal()
+        .lines(
+            List.of(
+                "Starting Iceberg table path rewrite",
+                "Table location: " + table,
+                "Source prefix: " + given.source().orElse(first.from()),
+                "Target prefix: " + given.target().orElse(first.to()),
+                "Table loaded: " + end.outline().location(),
+                "Threads: " + session.workers().parallel().threads(),
+                ""));
+  }
+
+  private int report(Session session, TableLocator.Located located, RewriteResult result) {
+    Terminal terminal = session.terminal();
+    if (dryRun) {
+      terminal.line("Dry run: nothing was written.");
+      terminal.lines(PlanText.dryRun(result));
+    } else {
+      terminal.lines(
+          List.of(
+              "Rewrite completed successfully",
+              "  Latest version: " + result.latestVersion(),
+              "  Staging location: " + result.staging() + "/",
+              "",
+              "Next step: Copy files from source to target using the file list",
+              "  File list location: " + result.fileList(),
+              "  To copy them: " + Invocation.suggestion("copy", result.staging()),
+              "",
+              "To move: %s (%s)"
+                  .formatted(
+                      Quantities.count(result.tally().files(), "file"),
+                      Quantities.bytes(result.tally().bytes()))));
+    }
+    if (located.chosen()) {
+      terminal.line("Metadata file chosen: " + result.header().sourceMetadata());
+    }
+    terminal.line("Target metadata: " + result.header().targetMetadata());
+    if (result.deleteBytesDrift() != 0) {
+      terminal.line(
+          "Position delete files change by %+d bytes in all. The advisory sizes in snapshot summaries are kept."
+              .formatted(result.deleteBytesDrift()));
+    }
+    JsonObject json =
+        new JsonObject()
+            .put("latest_version", result.latestVersion())
+            .put("staging_location", dryRun ? null : result.staging() + "/")
+            .put("file_list_location", dryRun ? null : result.fileList())
+            .put("target_metadata", result.header().targetMetadata())
+            .put("source_metadata", result.header().sourceMetadata())
+            .put("dry_run", dryRun);
+    json.values().putAll(Documents.plan(result).values());
+    json.put("warnings", Documents.warnings(session.workers().warnings()));
+    if (!result.problems().isEmpty()) {
+      IcetugException problems = Refusals.combine(result.problems());
+      json.put("error", Documents.error(problems));
+      terminal.notice("Error: " + problems.getMessage());
+    }
+    terminal.document("rewrite-path", json);
+    return result.problems().isEmpty() ? ExitCode.OK : ExitCode.REFUSED;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.icetug.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icetug.cli.output.HtmlReport;
+import dev.icetug.cli.output.ProgressDisplay;
+import dev.icetug.cli.output.Terminal;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Workers;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.WriteMode;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+
+/** The storage and threads of one command. */
+record Session(Sides sides, Workers workers, ProgressDisplay progress, Terminal terminal)
+    implements AutoCloseable {
+  /** Clears the progress bar and shows the warnings. Results are printed after this. */
+  void endOfWork() {
+    progress.close();
+    terminal.warnings(workers.warnings());
+  }
+
+  /** Writes an HTML report, in place of an earlier report but of nothing else. */
+  void writeReport(String file, String title, List<HtmlReport.Section> sections) {
+    String html = HtmlReport.render(title, Invocation.version(), Instant.now(), sections);
+    sides.source().write(file, terminal.redactor().mask(html).getBytes(UTF_8), WriteMode.REPLACE);
+    terminal.line("Report: " + file);
+  }
+
+  /**
+   * Checked before the work, so that a mistyped name neither wastes it nor replaces a table's file.
+   */
+  void checkReportName(String file) {
+    boolean named = file.toLowerCase(Locale.ROOT).matches(".*\\.html?");
+    if (sides
+        .source()
+        .stat(file)
+        .filter(found -> found.folder() || (!named && found.length() > 0))
+        .isPresent()) {
+      throw new IcetugException(
+          ErrorCode.USAGE,
+          "%s exists and is not an HTML file. Give --report a name that ends in .html."
+              .formatted(file));
+    }
+  }
+
+  @Override
+  public void close() {
+    progress.close();
+    workers.parallel().close();
+    sides.close();
+  }
+}

@@ -1,0 +1,120 @@
+package dev.icetug.cli;
+
+import dev.icetug.cli.output.ProgressDisplay;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Parallel;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.Workers;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.StoreSettings;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** The options that every command takes. */
+final class SharedOptions {
+  private static final int MAX_THREADS = 1024;
+  private static final int LAST = 100;
+
+  @Option(
+      names = "--mount",
+      paramLabel = "RECORDED=ADDRESS",
+      order = LAST,
+      description = "Open locations under RECORDED at ADDRESS, on either side.")
+  private List<String> mounts = new ArrayList<>();
+
+  @Option(
+      names = {"-D", "--set"},
+      paramLabel = "KEY=VALUE",
+      order = LAST + 1,
+      description = "A Hadoop setting, on top of HADOOP_CONF_DIR and OZONE_CONF_DIR.")
+  private List<String> settings = new ArrayList<>();
+
+  @Option(
+      names = {"-conf", "--conf"},
+      paramLabel = "FILE",
+      order = LAST + 2,
+      description = "An XML file of Hadoop settings.")
+  private List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = "--source-conf",
+      paramLabel = "KEY=VALUE",
+      order = LAST + 3,
+      description = "A setting for the source alone.")
+  private List<String> sourceSettings = new ArrayList<>();
+
+  @Option(
+      names = "--target-conf",
+      paramLabel = "KEY=VALUE",
+      order = LAST + 4,
+      description = "A setting for the target alone.")
+  private List<String> targetSettings = new ArrayList<>();
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      order = LAST + 5,
+      description = "Files to work on at once. Default, and 0: 10.")
+  private int threads;
+
+  // Icetug reads these three before the options are parsed, so that they cover parse errors too.
+  @Option(
+      names = "--json",
+      order = LAST + 6,
+      description = "Print one JSON document, for errors too.")
+  boolean json;
+
+  @Option(
+      names = "--verbose",
+      order = LAST + 7,
+      description = "Show library logs and stack traces.")
+  boolean verbose;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      order = LAST + 8,
+      description = "Show this help.")
+  boolean help;
+
+  Session open(Invocation invocation) {
+    if (threads < 0 || threads > MAX_THREADS) {
+      throw new IcetugException(
+          ErrorCode.USAGE,
+          "--threads is %d. Give a number from 1 to %d, or 0 for the default."
+              .formatted(threads, MAX_THREADS));
+    }
+    for (Path file : files) {
+      if (!Files.isRegularFile(file)) {
+        throw new IcetugException(
+            ErrorCode.BAD_INPUT_FILE,
+            "The settings file %s does not exist. Check the path given to --conf.".formatted(file));
+      }
+    }
+    List<Path> folders =
+        Stream.of("HADOOP_CONF_DIR", "OZONE_CONF_DIR")
+            .map(invocation.environment()::get)
+            .filter(folder -> folder != null && !folder.isEmpty())
+            .map(Path::of)
+            .toList();
+    StoreSettings both = new StoreSettings(folders, files, Pairs.settings("--set", settings));
+    List<Mapping> mounted = Pairs.mappings("--mount", "RECORDED=ADDRESS", mounts);
+    Sides sides =
+        new Sides(
+            new Storage(both.with(Pairs.settings("--source-conf", sourceSettings)), mounted),
+            new Storage(both.with(Pairs.settings("--target-conf", targetSettings)), mounted));
+    ProgressDisplay progress = new ProgressDisplay(invocation.terminal(), invocation.interactive());
+    return new Session(
+        sides,
+        new Workers(new Parallel(threads), progress, new Warnings()),
+        progress,
+        invocation.terminal());
+  }
+}

@@ -1,0 +1,188 @@
+package dev.icetug.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icetug.cli.output.Documents;
+import dev.icetug.cli.output.HtmlReport;
+import dev.icetug.cli.output.VerificationText;
+import dev.icetug.copy.WorkFolder;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.verifier.StagedMetadata;
+import dev.icetug.verifier.Verification;
+import dev.icetug.verifier.Verifier;
+import dev.icetug.verifier.VerifyOptions;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code verify}. */
+@Command(
+    name = "verify",
+    header = "Prove that a copy is the same table as its source.",
+    description =
+        "Works on a copy made by any tool. Without mappings, the source's location is mapped to the"
+            + " target's.",
+    footer = {
+      "%nExample:",
+      "  ${ROOT-COMMAND-NAME} verify --source hdfs://nn/db/orders --target s3://lake/orders \\",
+      "      --level rows --report orders.html"
+    })
+final class VerifyCommand implements Subcommand {
+  @Option(
+      names = "--source",
+      paramLabel = "TABLE",
+      order = 1,
+      description = "The original: a metadata file, or a table's folder.")
+  private @Nullable String source;
+
+  @Option(
+      names = "--baseline",
+      paramLabel = "FILE",
+      order = 2,
+      description = "A baseline of the original, in place of --source.")
+  private @Nullable String baseline;
+
+  @Option(
+      names = "--target",
+      paramLabel = "TABLE",
+      order = 3,
+      description = "The copy: a metadata file, or a table's folder.")
+  private @Nullable String target;
+
+  @Option(
+      names = "--staged",
+      paramLabel = "DIR",
+      order = 4,
+      description =
+          "Take the copy's metadata JSON from this staging folder, before it is published.")
+  private @Nullable String staged;
+
+  @Mixin private MappingOptions mapping = new MappingOptions();
+
+  @Option(
+      names = "--level",
+      paramLabel = "LEVEL",
+      order = 20,
+      description = "structure (the default), bytes or rows. Each includes those before it.")
+  private VerifyOptions.Level level = VerifyOptions.Level.STRUCTURE;
+
+  @Option(
+      names = "--snapshots",
+      paramLabel = "WHICH",
+      order = 21,
+      description = "Whose rows to read: current, refs (the default) or all.")
+  private VerifyOptions.Snapshots snapshots = VerifyOptions.Snapshots.REFS;
+
+  @Option(
+      names = "--sample",
+      paramLabel = "PERCENT",
+      order = 22,
+      description = "Read the bytes and rows of only this share of the files, such as 5%%.")
+  private String sample = "100%";
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      order = 23,
+      description = "Picks the sample. Default: 0.")
+  private long seed;
+
+  @Option(
+      names = "--show-rows",
+      paramLabel = "N",
+      arity = "0..1",
+      fallbackValue = "5",
+      order = 24,
+      description = "Quote up to N differing rows of each file. By default no row is shown.")
+  private int showRows;
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE",
+      order = 25,
+      description = "Also write a self-contained HTML report.")
+  private @Nullable String report;
+
+  @Mixin private SharedOptions shared = new SharedOptions();
+
+  @Override
+  public int run(Invocation invocation) {
+    if ((source == null) == (baseline == null)) {
+      throw new IcetugException(ErrorCode.USAGE, "Give either --source or --baseline.");
+    }
+    if (target == null && staged == null) {
+      throw new IcetugException(ErrorCode.USAGE, "Give the copy with --target.");
+    }
+    VerifyOptions options = options();
+    try (Session session = shared.open(invocation)) {
+      Optional.ofNullable(report).ifPresent(session::checkReportName);
+      Verification result = verify(session, options);
+      session.endOfWork();
+      session.terminal().lines(VerificationText.lines(result));
+      if (report != null) {
+        session.writeReport(
+            report,
+            "Table verification",
+            List.of(HtmlReport.Section.of(result.source().metadataFile(), result)));
+      }
+      session.terminal().document("verify", Documents.verification(result));
+      return ExitCode.of(result);
+    }
+  }
+
+  private VerifyOptions options() {
+    if (showRows < 0) {
+      throw new IcetugException(ErrorCode.USAGE, "--show-rows cannot be negative.");
+    }
+    return new VerifyOptions(
+        mapping.prefixes(),
+        level,
+        snapshots,
+        mapping.currentSnapshotOnly,
+        mapping.allowDormantDeletes,
+        share(),
+        seed,
+        showRows,
+        Set.of(),
+        false);
+  }
+
+  /** The percent sign is required, since 0.5 could mean a half or a two-hundredth. */
+  private double share() {
+    double percent =
+        sample.matches("\\d*\\.?\\d+ ?%") ? Double.parseDouble(sample.replace("%", "")) : 0;
+    if (percent <= 0 || percent > 100) {
+      throw new IcetugException(
+          ErrorCode.USAGE,
+          "--sample is \"%s\". Give a percentage above 0 and up to 100, such as 5%%."
+              .formatted(sample));
+    }
+    if (percent < 100 && level == VerifyOptions.Level.STRUCTURE) {
+      throw new IcetugException(
+          ErrorCode.USAGE,
+          "The structure is always checked in full. Use --sample with --level bytes or rows.");
+    }
+    return percent / 100;
+  }
+
+  private Verification verify(Session session, VerifyOptions options) {
+    Sides sides = session.sides();
+    StagedMetadata held = StagedMetadata.NONE;
+    if (staged != null) {
+      WorkFolder folder = WorkFolder.find(sides, staged);
+      held = StagedMetadata.in(folder.storage(), folder.location());
+    }
+    String copy = Objects.requireNonNullElse(target, "");
+    return source != null
+        ? Verifier.verify(sides, session.workers(), source, copy, held, options)
+        : Verifier.verifyBaseline(
+            sides, session.workers(), requireNonNull(baseline), copy, held, options);
+  }
+}

@@ -1,0 +1,179 @@
+package dev.icetug.cli.output;
+
+import dev.icetug.copy.CopyResult;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.JsonObject;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.plan.Tally;
+import dev.icetug.migrator.MoveResult;
+import dev.icetug.rewriter.RewriteResult;
+import dev.icetug.verifier.Finding;
+import dev.icetug.verifier.Verification;
+import dev.icetug.verifier.VerifyOptions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Results as JSON. The keys are a contract. */
+public final class Documents {
+  private Documents() {}
+
+  /** An enum constant as JSON spells it, such as {@code not-verified}. */
+  public static String label(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  public static JsonObject error(IcetugException failure) {
+    return new JsonObject().put("code", failure.code().name()).put("message", failure.getMessage());
+  }
+
+  public static List<JsonObject> warnings(Warnings warnings) {
+    return warnings.groups().stream()
+        .flatMap(
+            group ->
+                group.samples().stream()
+                    .map(
+                        warning ->
+                            new JsonObject()
+                                .put("code", warning.code().name())
+                                .put("location", warning.location())
+                                .put("message", warning.message())
+                                .put("count", group.count())))
+        .toList();
+  }
+
+  public static JsonObject plan(RewriteResult plan) {
+    return tally(plan.tally())
+        .put(
+            "roots",
+            plan.roots().entrySet().stream()
+                .map(root -> mapping(root.getKey()).put("files", root.getValue()))
+                .toList())
+        .put("side_by_side", plan.header().sideBySide())
+        .put("delete_bytes_drift", plan.deleteBytesDrift())
+        .put("problems", plan.problems().stream().map(Documents::error).toList());
+  }
+
+  public static JsonObject tally(Tally tally) {
+    JsonObject kinds = new JsonObject();
+    Arrays.stream(FileKind.values())
+        .filter(kind -> tally.files(kind) > 0)
+        .forEach(
+            kind ->
+                kinds.put(
+                    kind.label(),
+                    new JsonObject()
+                        .put("files", tally.files(kind))
+                        .put("bytes", tally.bytes(kind))));
+    return new JsonObject()
+        .put("files", tally.files())
+        .put("bytes", tally.bytes())
+        .put("kinds", kinds);
+  }
+
+  private static JsonObject mapping(Mapping mapping) {
+    return new JsonObject().put("source", mapping.from()).put("target", mapping.to());
+  }
+
+  public static JsonObject copy(CopyResult copy) {
+    return new JsonObject()
+        .put("copied", copy.copied())
+        .put("bytes_copied", copy.bytes())
+        .put("already_there", copy.alreadyThere())
+        .put("shared", copy.shared())
+        .put("replaced", copy.replaced());
+  }
+
+  public static JsonObject verification(Verification result) {
+    VerifyOptions options = result.options();
+    JsonObject counts = new JsonObject();
+    result.findings().forEach(group -> counts.put(group.key().name(), group.count()));
+    return new JsonObject()
+        .put("outcome", label(result.outcome()))
+        .put("level", label(options.level()))
+        .put("rows", orNull(result.target().rows()))
+        .put("shares_storage", label(result.sharing()))
+        .put("snapshots", result.snapshotsCompared())
+        .put("table_uuid", result.tableUuid())
+        .put("source", totals(result.source()))
+        .put("target", totals(result.target()))
+        .put("mappings", result.mappings().stream().map(Documents::mapping).toList())
+        .put(
+            "sample",
+            options.sample() < 1
+                ? new JsonObject().put("share", options.sample()).put("seed", options.seed())
+                : null)
+        .put(
+            "bytes_coverage",
+            coverage(result.bytes())
+                .put("by_store_checksum", result.bytes().byChecksum())
+                .put("streamed", result.bytes().files() - result.bytes().byChecksum()))
+        .put("rows_coverage", coverage(result.rows()))
+        .put(
+            "row_digests",
+            result.rowChecks().stream()
+                .map(
+                    check ->
+                        new JsonObject()
+                            .put("snapshot_id", check.snapshotId())
+                            .put("source", check.source().addTo(new JsonObject()))
+                            .put("target", check.target().addTo(new JsonObject())))
+                .toList())
+        .put("finding_counts", counts)
+        .put(
+            "findings",
+            result.findings().stream()
+                .flatMap(group -> group.samples().stream())
+                .map(Documents::finding)
+                .toList());
+  }
+
+  private static JsonObject finding(Finding finding) {
+    return new JsonObject()
+        .put("code", finding.code().name())
+        .put("severity", label(finding.code().severity()))
+        .put("side", label(finding.side()))
+        .put("location", finding.location())
+        .put("message", finding.message())
+        .put("next_step", finding.code().nextStep());
+  }
+
+  private static JsonObject totals(Verification.Totals side) {
+    return new JsonObject()
+        .put("metadata", side.metadataFile())
+        .put("snapshots", side.snapshots())
+        .put("files", side.files())
+        .put("bytes", side.bytes())
+        .put("rows", orNull(side.rows()));
+  }
+
+  private static JsonObject coverage(Verification.Coverage coverage) {
+    return new JsonObject()
+        .put("files", coverage.files())
+        .put("total_files", coverage.totalFiles())
+        .put("bytes", coverage.bytes())
+        .put("total_bytes", coverage.totalBytes());
+  }
+
+  private static @Nullable Long orNull(OptionalLong value) {
+    return value.isPresent() ? value.getAsLong() : null;
+  }
+
+  public static JsonObject move(MoveResult move) {
+    return new JsonObject()
+        .put("name", move.name())
+        .put("outcome", move.outcome().label())
+        .put("source_metadata", move.sourceMetadata().orElse(null))
+        .put("target_metadata", move.targetMetadata().orElse(null))
+        .put("reason", move.reason().orElse(null))
+        .put("error", move.error().map(Documents::error).orElse(null))
+        .put("plan", move.plan().map(Documents::plan).orElse(null))
+        .put("copy", copy(move.copy()))
+        .put("verification", move.verification().map(Documents::verification).orElse(null))
+        .put("warnings", warnings(move.warnings()));
+  }
+}

@@ -1,0 +1,119 @@
+package dev.icetug.cli.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.icetug.core.Json;
+import dev.icetug.core.JsonObject;
+import dev.icetug.core.Quantities;
+import dev.icetug.core.Samples;
+import dev.icetug.core.Warnings;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.util.HexFormat;
+import java.util.List;
+
+/**
+ * The only way out of the program. Paths and table text come from files that anyone may have
+ * written, so control characters are shown as escapes, and secrets that were given are masked.
+ */
+public final class Terminal {
+  /** The version of every JSON document. Keys are only ever added. */
+  private static final int JSON_VERSION = 1;
+
+  private final PrintStream out;
+  private final PrintStream err;
+  private final boolean json;
+  private final Redactor redactor;
+
+  public Terminal(PrintStream out, PrintStream err, boolean json, Redactor redactor) {
+    this.out = out;
+    this.err = err;
+    this.json = json;
+    this.redactor = redactor;
+  }
+
+  public boolean wantsJson() {
+    return json;
+  }
+
+  public Redactor redactor() {
+    return redactor;
+  }
+
+  /** One line of a result. With {@code --json} there are none. */
+  public void line(String text) {
+    if (!json) {
+      out.println(safe(text));
+    }
+  }
+
+  public void lines(List<String> lines) {
+    lines.forEach(this::line);
+  }
+
+  /** The result as a document. Without {@code --json} there is none. */
+  public void document(String command, JsonObject result) {
+    if (json) {
+      JsonObject document = new JsonObject().put("version", JSON_VERSION).put("command", command);
+      document.values().putAll(result.values());
+      ByteArrayOutputStream text = new ByteArrayOutputStream();
+      try (JsonGenerator generator =
+          Json.FACTORY
+              .createGenerator(text)
+              .useDefaultPrettyPrinter()
+              .setHighestNonEscapedChar(0x7e)) {
+        Json.write(generator, document);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      out.println(redactor.mask(text.toString(UTF_8)));
+    }
+  }
+
+  /** A message of one or more lines on standard error. */
+  public void notice(String text) {
+    text.lines().map(this::safe).forEach(err::println);
+  }
+
+  public void warnings(Warnings warnings) {
+    for (Samples.Group<Warnings.Code, Warnings.Warning> group : warnings.groups()) {
+      int shown = Math.min(group.samples().size(), 3);
+      group
+          .samples()
+          .subList(0, shown)
+          .forEach(warning -> err.println(safe("Warning: " + warning.message())));
+      if (group.count() > shown) {
+        notice(
+            "Warning: ... and %s more of this kind (%s)."
+                .formatted(Quantities.number(group.count() - shown), group.key()));
+      }
+    }
+  }
+
+  /** Replaces the line at the cursor, for a progress bar. */
+  void redraw(String text) {
+    err.print("\r\033[K" + safe(text));
+    err.flush();
+  }
+
+  private String safe(String text) {
+    return visible(redactor.mask(text));
+  }
+
+  /** Escapes what could move the cursor, recolour the screen or reverse the text. */
+  static String visible(String text) {
+    StringBuilder shown = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      boolean steers =
+          Character.isISOControl(c)
+              || (c >= '\u2028' && c <= '\u202e')
+              || (c >= '\u2066' && c <= '\u2069');
+      shown.append(steers ? "\\u" + HexFormat.of().toHexDigits(c) : String.valueOf(c));
+    }
+    return shown.toString();
+  }
+}

@@ -1,0 +1,174 @@
+package dev.icetug.cli.output;
+
+import dev.icetug.core.Quantities;
+import dev.icetug.core.Samples;
+import dev.icetug.verifier.Finding;
+import dev.icetug.verifier.FindingCode;
+import dev.icetug.verifier.Verification;
+import dev.icetug.verifier.Verification.Coverage;
+import dev.icetug.verifier.Verification.Totals;
+import dev.icetug.verifier.VerifyOptions;
+import dev.icetug.verifier.VerifyOptions.Level;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** A verification in words, for the terminal and for the report. */
+public final class VerificationText {
+  private static final int SHOWN_FINDINGS = 5;
+
+  private VerificationText() {}
+
+  public static List<String> lines(Verification result) {
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                "Source: " + result.source().metadataFile(),
+                "Target: " + result.target().metadataFile(),
+                ""));
+    if (!result.mappings().isEmpty()) {
+      TextTable table = new TextTable("lrr").row("", "source", "target");
+      sideBySide(result).forEach(row -> table.row(row.toArray(String[]::new)));
+      lines.addAll(table.lines());
+      lines.add("");
+      lines.addAll(methods(result));
+      lines.add("");
+    }
+    lines.addAll(findings(result));
+    lines.add(verdict(result));
+    sharing(result).ifPresent(lines::add);
+    return lines;
+  }
+
+  /** Rows of a label, the source's figure and the target's. */
+  static List<List<String>> sideBySide(Verification result) {
+    BiFunction<String, Function<Totals, String>, List<String>> row =
+        (label, figure) ->
+            List.of(label, figure.apply(result.source()), figure.apply(result.target()));
+    String scope = result.options().alreadyVerified().isEmpty() ? "" : "new ";
+    return List.of(
+        row.apply("snapshots", side -> Quantities.number(side.snapshots())),
+        row.apply(scope + "files", side -> Quantities.number(side.files())),
+        row.apply(scope + "bytes", side -> Quantities.bytes(side.bytes())),
+        row.apply(
+            "rows",
+            side ->
+                side.rows().isPresent() ? Quantities.number(side.rows().getAsLong()) : "not read"));
+  }
+
+  /** What each level looked at, and how. */
+  static List<String> methods(Verification result) {
+    VerifyOptions options = result.options();
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "Structure: compared %s%s."
+            .formatted(
+                Quantities.count(
+                    result.snapshotsCompared(),
+                    options.alreadyVerified().isEmpty() ? "snapshot" : "new snapshot"),
+                options.currentSnapshotOnly() ? ", without the source's history" : ""));
+    if (options.level().includes(Level.BYTES)) {
+      Coverage bytes = result.bytes();
+      lines.add(
+          "Bytes: compared %s; %s by the stores' checksums and %s by streaming."
+              .formatted(
+                  covered(bytes),
+                  Quantities.number(bytes.byChecksum()),
+                  Quantities.number(bytes.files() - bytes.byChecksum())));
+    }
+    if (options.level().includes(Level.ROWS)) {
+      lines.add(
+          "Rows: compared %s, reading %s."
+              .formatted(
+                  Quantities.count(result.rowChecks().size(), "snapshot"), covered(result.rows())));
+    }
+    if (options.sample() < 1) {
+      lines.add(
+          "Sample: %s of the files, with seed %d."
+              .formatted(percent(options.sample()), options.seed()));
+    }
+    return lines;
+  }
+
+  private static String covered(Coverage coverage) {
+    if (coverage.files() == coverage.totalFiles()) {
+      return "%s (%s)"
+          .formatted(
+              Quantities.count(coverage.files(), "file"), Quantities.bytes(coverage.bytes()));
+    }
+    return "%s of %s (%s, %s of the bytes)"
+        .formatted(
+            Quantities.number(coverage.files()),
+            Quantities.count(coverage.totalFiles(), "file"),
+            Quantities.bytes(coverage.bytes()),
+            percent(coverage.bytes() / (double) Math.max(1, coverage.totalBytes())));
+  }
+
+  private static String percent(double share) {
+    return BigDecimal.valueOf(100 * share)
+            .round(new MathContext(3, RoundingMode.HALF_DOWN))
+            .stripTrailingZeros()
+            .toPlainString()
+        + "%";
+  }
+
+  public static List<String> findings(Verification result) {
+    List<String> lines = new ArrayList<>();
+    for (Samples.Group<FindingCode, Finding> group : result.findings()) {
+      FindingCode code = group.key();
+      lines.add(
+          "%s %s (%s): %s."
+              .formatted(severity(code), code, Quantities.number(group.count()), code.meaning()));
+      group.samples().stream()
+          .limit(SHOWN_FINDINGS)
+          .forEach(finding -> lines.add("  " + finding.describe()));
+      if (group.count() > SHOWN_FINDINGS) {
+        lines.add("  ... and %s more".formatted(Quantities.number(group.count() - SHOWN_FINDINGS)));
+      }
+      lines.add("  Next step: " + code.nextStep());
+      lines.add("");
+    }
+    return lines;
+  }
+
+  static String severity(FindingCode code) {
+    return switch (code.severity()) {
+      case ERROR -> "Error";
+      case NOT_VERIFIED -> "Not verified";
+      case WARNING -> "Warning";
+    };
+  }
+
+  public static String verdict(Verification result) {
+    VerifyOptions options = result.options();
+    return switch (result.outcome()) {
+      case PASS ->
+          "PASS: the target is the same table, verified at level %s%s."
+              .formatted(
+                  Documents.label(options.level()), options.sample() < 1 ? " on a sample" : "");
+      case FAIL -> "FAIL: the target is not the same table. Keep the source.";
+      case NOT_VERIFIED ->
+          "NOT VERIFIED: nothing differed, but not everything could be checked. Keep the source.";
+    };
+  }
+
+  /** What a pass means for the source. Any other outcome has already said to keep it. */
+  public static Optional<String> sharing(Verification result) {
+    if (result.outcome() != Verification.Outcome.PASS) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        switch (result.sharing()) {
+          case NO -> "The target stands alone: it uses no file of the source.";
+          case YES ->
+              "DO NOT DELETE THE SOURCE: the target shares its storage, and would be destroyed with"
+                  + " it.";
+          case UNKNOWN -> "It is unknown whether the target shares storage with the source.";
+        });
+  }
+}

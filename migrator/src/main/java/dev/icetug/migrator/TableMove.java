@@ -1,0 +1,332 @@
+package dev.icetug.migrator;
+
+import dev.icetug.copy.Aliases;
+import dev.icetug.copy.Copier;
+import dev.icetug.copy.CopyList;
+import dev.icetug.copy.CopyOptions;
+import dev.icetug.copy.CopyResult;
+import dev.icetug.copy.WorkFolder;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Quantities;
+import dev.icetug.core.Refusals;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.Workers;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.location.Prefixes;
+import dev.icetug.core.storage.Checksum;
+import dev.icetug.core.storage.Contents;
+import dev.icetug.core.storage.Overlap;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.migrator.MoveResult.Outcome;
+import dev.icetug.migrator.TableState.Verified;
+import dev.icetug.migrator.TargetHistory.Found;
+import dev.icetug.rewriter.PinnedTable;
+import dev.icetug.rewriter.Relocation;
+import dev.icetug.rewriter.RewriteOptions;
+import dev.icetug.rewriter.RewriteResult;
+import dev.icetug.rewriter.Rewriter;
+import dev.icetug.rewriter.StagingArea;
+import dev.icetug.rewriter.metadata.TableOutline;
+import dev.icetug.verifier.Finding;
+import dev.icetug.verifier.FindingCode;
+import dev.icetug.verifier.StagedMetadata;
+import dev.icetug.verifier.Verification;
+import dev.icetug.verifier.Verifier;
+import dev.icetug.verifier.VerifyOptions;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves one pinned version of one table: rewrite, copy, verify, and only then publish. Every step
+ * starts from what the target holds, so the same call resumes a killed move or catches up.
+ */
+final class TableMove {
+  private final String name;
+  private final Sides sides;
+  private final Workers workers;
+  private final PinnedTable table;
+  private final MoveOptions options;
+  private final Relocation relocation;
+  private Optional<RewriteResult> plan = Optional.empty();
+  private CopyResult copied = CopyResult.NOTHING;
+  private Optional<Verification> verification = Optional.empty();
+  private Optional<Verified> verified = Optional.empty();
+
+  /** Refuses a table that no mapping covers. */
+  TableMove(String name, Sides sides, Workers workers, PinnedTable table, MoveOptions options) {
+    this.name = name;
+    this.sides = sides;
+    this.workers = workers;
+    this.table = table;
+    this.options = options;
+    PrefixMap map =
+        options.prefixes().forTable(table.outline().location(), sides.source(), sides.target());
+    Relocation plain = new Relocation(table, map, sides, false);
+    if (plain.targetLocation().isEmpty() || plain.targetMetadata().isEmpty()) {
+      // A dry run finds all the other unmapped roots too.
+      throw Refusals.combine(
+          Rewriter.rewrite(
+                  sides,
+                  workers,
+                  table,
+                  plain,
+                  rewriteOptions(Optional.empty(), Optional.empty(), false, true))
+              .problems());
+    }
+    boolean oneStore =
+        new Aliases(sides.target(), !options.dryRun())
+            .isSameFile(sides.source(), table.file(), plain.targetMetadata().get());
+    if (oneStore) {
+      workers.warnings().add(Warnings.Code.SHARED_STORAGE, "", Overlap.SHARED_FILES_WARNING);
+    }
+    this.relocation =
+        oneStore || options.sideBySide() ? new Relocation(table, map, sides, true) : plain;
+  }
+
+  String targetLocation() {
+    return relocation.targetLocation().orElseThrow();
+  }
+
+  String targetMetadata() {
+    return relocation.targetMetadata().orElseThrow();
+  }
+
+  String stateKey() {
+    return StateFolder.key(table.outline().location(), targetLocation());
+  }
+
+  /** Refuses a target that this table must not be moved into. Writes nothing. */
+  Optional<Found> inspectTarget(Optional<Verified> remembered) {
+    Optional<Found> found =
+        new TargetHistory(sides, table)
+            .newest(relocation, remembered.filter(this::isUnchanged).map(Verified::targetMetadata));
+    if (found.isPresent() && found.get().synced() && !options.overwrite()) {
+      throw new IcetugException(
+          ErrorCode.SYNCED_TARGET,
+          "The target was filled by a plain copy or sync: %s still names %s. Add --overwrite to keep its data files and replace its metadata."
+              .formatted(found.get().file(), found.get().outline().location()));
+    }
+    return found.filter(version -> !version.synced());
+  }
+
+  MoveResult dryRun(Optional<Verified> remembered) {
+    Optional<Found> found = inspectTarget(remembered);
+    RewriteResult result =
+        Rewriter.rewrite(
+            sides,
+            workers,
+            table,
+            relocation,
+            rewriteOptions(Optional.empty(), found.map(Found::file), false, true));
+    plan = Optional.of(result);
+    if (!result.problems().isEmpty()) {
+      return result(Outcome.FAILED, Optional.of(Refusals.combine(result.problems())));
+    }
+    return result(
+        found.filter(this::isCurrent).isPresent() ? Outcome.UP_TO_DATE : Outcome.PLANNED,
+        Optional.empty());
+  }
+
+  MoveResult run(WorkFolder work, Optional<Verified> remembered) {
+    Optional<Found> found = inspectTarget(remembered);
+    if (found.isEmpty()) {
+      return move(work, Optional.empty());
+    }
+    Found base = found.get();
+    boolean current = isCurrent(base);
+    Optional<Verified> known =
+        remembered.filter(last -> last.targetMetadata().equals(base.file()) && isUnchanged(last));
+    boolean vouched = known.filter(last -> last.level().includes(options.level())).isPresent();
+    if (!vouched || (current && options.recheck())) {
+      Verification check = verify(base.file(), StagedMetadata.NONE, Set.of(), !current);
+      if (check.outcome() != Verification.Outcome.PASS) {
+        return repair(work, base, check, known.isPresent());
+      }
+    }
+    if (current && vouched) {
+      verified = known;
+      return result(Outcome.UP_TO_DATE, Optional.empty());
+    }
+    return move(work, found);
+  }
+
+  private boolean isCurrent(Found version) {
+    return Locations.name(version.file()).equals(Locations.name(table.file()));
+  }
+
+  private boolean isUnchanged(Verified last) {
+    return sides.target().file(last.targetMetadata()).isPresent()
+        && crc(last.targetMetadata()).equals(last.crc32c());
+  }
+
+  private String crc(String file) {
+    return Contents.digest(sides.target(), file, Checksum.CRC32C).hex();
+  }
+
+  /** Missing files can be supplied without touching any other. Wrong ones need --overwrite. */
+  private MoveResult repair(WorkFolder work, Found base, Verification check, boolean ownCopy) {
+    boolean onlyMissing =
+        check.codes().stream()
+            .allMatch(
+                code ->
+                    code == FindingCode.FILE_MISSING || code.severity() != Finding.Severity.ERROR);
+    if (check.outcome() == Verification.Outcome.FAIL && (onlyMissing || options.overwrite())) {
+      return move(work, Optional.empty());
+    }
+    if (ownCopy || check.outcome() == Verification.Outcome.NOT_VERIFIED) {
+      return result(Outcome.FAILED, Optional.empty());
+    }
+    return result(
+        Outcome.FAILED,
+        Optional.of(
+            new IcetugException(
+                ErrorCode.DAMAGED_TARGET,
+                "The copy that is already at the target, %s, is damaged, so nothing was built on it. %s. Choose an empty target, or add --overwrite to replace what is wrong."
+                    .formatted(base.file(), check.firstProblem().orElseThrow()))));
+  }
+
+  /** Moves what the verified base lacks, or without one, everything that the target lacks. */
+  private MoveResult move(WorkFolder work, Optional<Found> base) {
+    String staging = work.resolve("staging");
+    boolean resumed =
+        base.isEmpty()
+            ? !sides.target().list(Locations.parent(targetMetadata())).isEmpty()
+            : !work.storage().list(work.location()).isEmpty();
+    try {
+      plan =
+          Optional.of(
+              Rewriter.rewrite(
+                  sides,
+                  workers,
+                  table,
+                  relocation,
+                  rewriteOptions(Optional.of(staging), base.map(Found::file), resumed, false)));
+      try (CopyList list = CopyList.ofPlan(sides, work.storage(), staging)) {
+        CopyOptions.Overwrite overwrite =
+            options.overwrite() ? CopyOptions.Overwrite.TARGET_ONLY : CopyOptions.Overwrite.NEVER;
+        return copyAndPublish(
+            new Copier(
+                list, work, workers, new CopyOptions(overwrite, options.trustSizes(), false)),
+            work,
+            base);
+      }
+    } finally {
+      // Staged files can be made again, and staged metadata must not be taken for a table.
+      tidy(() -> StagingArea.remove(work.storage(), staging, workers.parallel()));
+      tidy(() -> work.storage().delete(work.location()));
+    }
+  }
+
+  private MoveResult copyAndPublish(Copier copier, WorkFolder work, Optional<Found> base) {
+    boolean current = base.filter(this::isCurrent).isPresent();
+    try {
+      copier.copyFiles();
+      if (!current) {
+        Set<Long> done =
+            base.stream()
+                .flatMap(version -> version.outline().snapshots().stream())
+                .map(TableOutline.Snapshot::id)
+                .collect(Collectors.toSet());
+        StagedMetadata staged =
+            new StagedMetadata(
+                Optional.of(work.storage()), copier.heldBack(), Optional.of(targetMetadata()));
+        if (verify(targetMetadata(), staged, done, false).outcome() != Verification.Outcome.PASS) {
+          copier.finish();
+          copied = copier.result();
+          return result(Outcome.FAILED, Optional.empty());
+        }
+      }
+      // While stale versions are being replaced, a stale newest one tells a rerun to go on.
+      if (options.overwrite()
+          && base.isEmpty()
+          && sides.target().file(targetMetadata()).isPresent()) {
+        copier.publish();
+      } else {
+        copier.publishNewestFirst();
+      }
+    } finally {
+      copied = copier.result();
+    }
+    verified = Optional.of(new Verified(targetMetadata(), crc(targetMetadata()), options.level()));
+    tidy(copier::discardJournal);
+    if (copied.replaced() > 0) {
+      workers
+          .warnings()
+          .add(
+              Warnings.Code.FILES_REPLACED,
+              copier.backupFolder(),
+              "%s at the target had other content. The old bytes are in %s."
+                  .formatted(Quantities.count(copied.replaced(), "file"), copier.backupFolder()));
+    }
+    return result(
+        current && copied.copied() == 0 ? Outcome.UP_TO_DATE : Outcome.MIGRATED, Optional.empty());
+  }
+
+  /** What is left over is only clutter, and must not hide how the move itself ended. */
+  private static void tidy(Runnable step) {
+    try {
+      step.run();
+    } catch (IcetugException e) {
+      LoggerFactory.getLogger(TableMove.class).warn("Cannot tidy the state folder", e);
+    }
+  }
+
+  private RewriteOptions rewriteOptions(
+      Optional<String> staging, Optional<String> base, boolean resumed, boolean dryRun) {
+    return new RewriteOptions(
+        staging,
+        base.map(RewriteOptions.VerifiedTarget::new),
+        options.currentSnapshotOnly(),
+        options.allowDormantDeletes(),
+        resumed,
+        dryRun);
+  }
+
+  private Verification verify(
+      String target, StagedMetadata staged, Set<Long> done, boolean earlierVersion) {
+    Prefixes prefixes =
+        new Prefixes(Optional.empty(), Optional.empty(), relocation.map().mappings());
+    Verification result =
+        Verifier.verify(
+            sides,
+            workers,
+            table.file(),
+            target,
+            staged,
+            new VerifyOptions(
+                prefixes,
+                options.level(),
+                VerifyOptions.Snapshots.REFS,
+                options.currentSnapshotOnly(),
+                options.allowDormantDeletes(),
+                1,
+                0,
+                0,
+                done,
+                earlierVersion));
+    verification = Optional.of(result);
+    return result;
+  }
+
+  /** The version that this move left published and verified, if it did. */
+  Optional<Verified> verified() {
+    return verified;
+  }
+
+  MoveResult result(Outcome outcome, Optional<IcetugException> error) {
+    return new MoveResult(
+        name,
+        outcome,
+        Optional.of(table.file()),
+        outcome == Outcome.FAILED ? Optional.empty() : Optional.of(targetMetadata()),
+        plan,
+        copied,
+        verification,
+        error,
+        workers.warnings());
+  }
+}

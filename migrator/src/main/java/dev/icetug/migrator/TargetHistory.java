@@ -1,0 +1,132 @@
+package dev.icetug.migrator;
+
+import dev.icetug.copy.TargetFolder;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.rewriter.PinnedTable;
+import dev.icetug.rewriter.Relocation;
+import dev.icetug.rewriter.metadata.OutlineReader;
+import dev.icetug.rewriter.metadata.TableOutline;
+import dev.icetug.rewriter.metadata.TableOutline.Snapshot;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Finds out what the target already holds of a table, by reading and nothing else. */
+final class TargetHistory {
+  /**
+   * The newest version of the table at the target.
+   *
+   * @param synced whether it was copied without being rewritten, and so names another location
+   */
+  record Found(String file, TableOutline outline, boolean synced) {}
+
+  private final Sides sides;
+  private final PinnedTable table;
+  private final TableOutline source;
+
+  TargetHistory(Sides sides, PinnedTable table) {
+    this.sides = sides;
+    this.table = table;
+    this.source = table.outline();
+  }
+
+  /**
+   * Refuses another table, and a version that the source never had.
+   *
+   * @param published a file that icetug is known to have published there
+   */
+  Optional<Found> newest(Relocation relocation, Optional<String> published) {
+    String location = relocation.targetLocation().orElseThrow();
+    String folder = Locations.parent(relocation.targetMetadata().orElseThrow());
+    String sourceFolder = Locations.parent(table.file());
+    String usual = Locations.join(location, "metadata");
+    if (!relocation.isSideBySide()
+        && !sides.target().place(usual).equals(sides.target().place(folder))) {
+      TargetFolder.newestVersions(
+          sides, usual, source.uuid(), Locations.join(source.location(), "metadata"));
+    }
+    List<Found> versions = new ArrayList<>();
+    for (String file : TargetFolder.newestVersions(sides, folder, source.uuid(), sourceFolder)) {
+      read(file)
+          .ifPresent(
+              outline -> {
+                if (!published.equals(Optional.of(file))
+                    || outline.lastUpdatedMillis() > source.lastUpdatedMillis()) {
+                  requireAncestor(file, outline);
+                }
+                versions.add(
+                    new Found(
+                        file,
+                        outline,
+                        !Locations.trim(outline.location()).equals(Locations.trim(location))));
+              });
+    }
+    return versions.stream()
+        .max(Comparator.comparingLong(version -> version.outline().lastUpdatedMillis()));
+  }
+
+  /** A damaged file that this move would write anyway is left to the copy, as a conflict. */
+  private Optional<TableOutline> read(String file) {
+    try {
+      return Optional.of(OutlineReader.read(file, sides.target().open(file)));
+    } catch (IcetugException e) {
+      if (e.code() == ErrorCode.DAMAGED_FILE
+          && Locations.name(file).equals(Locations.name(table.file()))) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private void requireAncestor(String file, TableOutline copy) {
+    if (!isAncestor(Locations.name(file), copy)) {
+      throw new IcetugException(
+          ErrorCode.DIVERGED_TARGET,
+          "The target has commits of its own: %s is not an earlier version of %s. Moving over it would lose them. Stop writing to the target, or choose another one."
+              .formatted(file, table.file()));
+    }
+  }
+
+  private boolean isAncestor(String name, TableOutline copy) {
+    long written = copy.lastUpdatedMillis();
+    if (name.equals(Locations.name(table.file()))) {
+      return written == source.lastUpdatedMillis() && hasNoSnapshotOfItsOwn(copy, source);
+    }
+    Optional<TableOutline.LogEntry> logged =
+        source.metadataLog().stream()
+            .filter(entry -> Locations.name(entry.file()).equals(name))
+            .findFirst();
+    if (logged.isPresent() && logged.get().timestampMillis() == written) {
+      return true;
+    }
+    String original = Locations.join(Locations.parent(table.file()), name);
+    if (sides.source().file(original).isPresent()) {
+      return written <= source.lastUpdatedMillis()
+          && TableIdentity.read(sides.source(), original).lastUpdatedMillis() == written;
+    }
+    // The source has forgotten that version, so only its place in the history of snapshots is left.
+    long oldestKnown =
+        source.metadataLog().isEmpty()
+            ? source.lastUpdatedMillis()
+            : source.metadataLog().get(0).timestampMillis();
+    long head = copy.currentSnapshotId();
+    return logged.isEmpty()
+        && written < oldestKnown
+        && (head == TableOutline.NO_SNAPSHOT
+            || source.snapshots().stream()
+                .anyMatch(snapshot -> snapshot.id() == head || snapshot.parentId() == head));
+  }
+
+  private static boolean hasNoSnapshotOfItsOwn(TableOutline copy, TableOutline original) {
+    return original.snapshots().stream()
+        .map(Snapshot::id)
+        .collect(Collectors.toSet())
+        .containsAll(copy.snapshots().stream().map(Snapshot::id).toList());
+  }
+}
