@@ -1,0 +1,89 @@
+package dev.icetug.testkit;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.io.SeekableInputStream;
+
+/** Iceberg's files on the local disk, without the side files and forks of Hadoop's filesystem. */
+public final class DiskFileIO implements FileIO {
+  private static final long serialVersionUID = 1L;
+
+  /** The file behind {@code /x}, {@code file:/x} or {@code file:///x}. */
+  public static Path path(String location) {
+    return Path.of(location.replaceFirst("^file:/+", "/"));
+  }
+
+  @Override
+  public InputFile newInputFile(String location) {
+    InputFile file = org.apache.iceberg.Files.localInput(path(location).toFile());
+    return new InputFile() {
+      @Override
+      public long getLength() {
+        return file.getLength();
+      }
+
+      @Override
+      public SeekableInputStream newStream() {
+        return file.newStream();
+      }
+
+      @Override
+      public String location() {
+        return location;
+      }
+
+      @Override
+      public boolean exists() {
+        return file.exists();
+      }
+    };
+  }
+
+  @Override
+  public OutputFile newOutputFile(String location) {
+    OutputFile file =
+        org.apache.iceberg.Files.localOutput(path(location).toAbsolutePath().toFile());
+    return new OutputFile() {
+      @Override
+      public PositionOutputStream create() {
+        return file.create();
+      }
+
+      @Override
+      public PositionOutputStream createOrOverwrite() {
+        return file.createOrOverwrite();
+      }
+
+      @Override
+      public String location() {
+        return location;
+      }
+
+      @Override
+      public InputFile toInputFile() {
+        return newInputFile(location);
+      }
+    };
+  }
+
+  @Override
+  public void deleteFile(String location) {
+    try {
+      Files.deleteIfExists(path(location));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return Map.of();
+  }
+}
