@@ -21,6 +21,10 @@
       <artifactId>commons-csv</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-distcp</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.icetug</groupId>
       <artifactId>icetug-testkit</artifactId>
     </dependency>

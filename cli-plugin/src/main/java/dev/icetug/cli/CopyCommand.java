@@ -79,6 +79,7 @@ final class CopyCommand implements Subcommand {
         new CopyOptions(
             copying.overwrite ? CopyOptions.Overwrite.ANY : CopyOptions.Overwrite.NEVER,
             copying.trustSizes,
+            copying.engine(),
             dryRun);
     try (CopyList list = CopyList.open(session.sides(), plan, session.workers().warnings())) {
       Copier copier = new Copier(list, list.folder(), session.workers(), options);

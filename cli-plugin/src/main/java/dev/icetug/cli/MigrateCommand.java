@@ -87,6 +87,7 @@ final class MigrateCommand implements Subcommand {
             sideBySide,
             copying.overwrite,
             copying.trustSizes,
+            copying.engine(),
             true,
             dryRun);
     try (Session session = shared.open(invocation)) {

@@ -110,6 +110,20 @@ final class VerifyCommand implements Subcommand {
       description = "Also write a self-contained HTML report.")
   private @Nullable String report;
 
+  enum Engine {
+    LOCAL,
+    MAPREDUCE
+  }
+
+  @Option(
+      names = "--engine",
+      paramLabel = "ENGINE",
+      order = 32,
+      description = "local (the default), or mapreduce to read bytes and rows in a Hadoop job.")
+  private Engine engine = Engine.LOCAL;
+
+  @Mixin private JobFlags job = new JobFlags();
+
   @Mixin private SharedOptions shared = new SharedOptions();
 
   @Override
@@ -138,6 +152,11 @@ final class VerifyCommand implements Subcommand {
   }
 
   private VerifyOptions options() {
+    if (engine == Engine.MAPREDUCE && baseline != null) {
+      throw new IcetugException(
+          ErrorCode.USAGE,
+          "--engine mapreduce compares two live tables. Leave it out with --baseline.");
+    }
     if (showRows < 0) {
       throw new IcetugException(ErrorCode.USAGE, "--show-rows cannot be negative.");
     }
@@ -151,7 +170,8 @@ final class VerifyCommand implements Subcommand {
         seed,
         showRows,
         Set.of(),
-        false);
+        false,
+        job.options(engine == Engine.MAPREDUCE, "mapreduce"));
   }
 
   /** The percent sign is required, since 0.5 could mean a half or a two-hundredth. */

@@ -7,6 +7,7 @@ import dev.icetug.copy.Examiner.Verdict;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Progress;
+import dev.icetug.core.Quantities;
 import dev.icetug.core.Refusals;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.Workers;
@@ -26,6 +27,7 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.LongAdder;
@@ -35,7 +37,11 @@ import java.util.stream.Collectors;
  * Carries out a list of copies phase by phase, so that no file arrives before those that it cites.
  */
 public final class Copier {
+  private static final long LARGE_BYTES = 1L << 40;
+  private static final long LARGE_FILES = 1_000_000;
+
   private final CopyList list;
+  private final Optional<DistCpEngine> engine;
   private final Storage target;
   private final Workers workers;
   private final CopyOptions options;
@@ -53,6 +59,7 @@ public final class Copier {
     this.target = list.sides().target();
     this.workers = workers;
     this.options = options;
+    this.engine = options.distCp();
     this.journal = new Journal(work, workers.warnings());
     this.backups = new Backups(work, target);
     this.examiner = new Examiner(list, options, journal);
@@ -69,6 +76,7 @@ public final class Copier {
       journal.begin();
     }
     Tally tally = list.tally();
+    suggestDistCp(tally);
     workers
         .progress()
         .begin(
@@ -77,6 +85,9 @@ public final class Copier {
             list.header().isPresent() ? tally.bytes() : Progress.UNKNOWN);
     try {
       Phases phases = new Phases(list.transfers().iterator());
+      if (engine.isPresent() && !options.dryRun()) {
+        copyWithDistCp(phases.filesOf(FileKind.DATA.phase()), engine.get());
+      }
       for (int phase = 1; phase <= FileKind.MANIFEST_LIST.phase(); phase++) {
         copyAll(phases.filesOf(phase));
       }
@@ -182,33 +193,80 @@ public final class Copier {
   }
 
   private void copy(Transfer file) {
-    Verdict verdict = examiner.examine(file);
+    carryOut(file, examiner.examine(file));
+  }
+
+  private void carryOut(Transfer file, Verdict verdict) {
     if (verdict == Verdict.ABSENT || verdict == Verdict.TO_REPLACE) {
-      long length =
+      countCopy(
+          file,
+          verdict,
           options.dryRun()
               ? examiner.sourceInfo(file).length()
-              : write(file, verdict == Verdict.TO_REPLACE);
-      bytes.add(length);
-      if (file.size() >= 0 && file.size() != length) {
-        workers
-            .warnings()
-            .add(
-                Warnings.Code.WRONG_RECORDED_SIZE,
-                file.source(),
-                "The source records %d bytes for %s, which has %d. It is copied whole, and the target records the same size."
-                    .formatted(file.size(), file.source(), length));
-      }
-    } else if (verdict == Verdict.SOURCE_ITSELF) {
+              : write(file, verdict == Verdict.TO_REPLACE));
+      workers.progress().advance(1, 0);
+      return;
+    }
+    if (verdict == Verdict.SOURCE_ITSELF) {
       workers.warnings().add(Warnings.Code.SHARED_STORAGE, "", Overlap.SHARED_FILES_WARNING);
     }
     requireNonNull(outcomes.get(verdict)).increment();
-    workers
-        .progress()
-        .advance(
-            1,
-            verdict == Verdict.ABSENT || verdict == Verdict.TO_REPLACE
-                ? 0
-                : Math.max(0, file.size()));
+    workers.progress().advance(1, Math.max(0, file.size()));
+  }
+
+  private void countCopy(Transfer file, Verdict verdict, long length) {
+    requireNonNull(outcomes.get(verdict)).increment();
+    bytes.add(length);
+    if (file.size() >= 0 && file.size() != length) {
+      workers
+          .warnings()
+          .add(
+              Warnings.Code.WRONG_RECORDED_SIZE,
+              file.source(),
+              "The source records %d bytes for %s, which has %d. It is copied whole, and the target records the same size."
+                  .formatted(file.size(), file.source(), length));
+    }
+  }
+
+  /**
+   * DistCp is given only files that the target lacks, so it never skips, replaces or deletes one.
+   */
+  private void copyWithDistCp(Iterable<Transfer> files, DistCpEngine distCp) {
+    try (DistCpBatch batch = new DistCpBatch(list.sides())) {
+      workers
+          .parallel()
+          .forEach(
+              files,
+              file ->
+                  refusals.attempt(
+                      () -> {
+                        Verdict verdict = examiner.examine(file);
+                        if (verdict == Verdict.ABSENT && distCp.canCopy(list.sides(), file)) {
+                          batch.add(file, examiner.sourceInfo(file).length());
+                        } else {
+                          carryOut(file, verdict);
+                        }
+                      }));
+      refusals.throwIfAny();
+      batch.copy(
+          distCp,
+          workers,
+          (file, copied) -> {
+            journal.add(file, copied);
+            countCopy(file, Verdict.ABSENT, copied.length());
+          });
+    }
+  }
+
+  private void suggestDistCp(Tally tally) {
+    if (engine.isEmpty() && (tally.bytes() > LARGE_BYTES || tally.files() > LARGE_FILES)) {
+      workers
+          .progress()
+          .note(
+              "This plan has %s (%s). With a YARN cluster, --engine distcp would spread the copy over it."
+                  .formatted(
+                      Quantities.count(tally.files(), "file"), Quantities.bytes(tally.bytes())));
+    }
   }
 
   private long write(Transfer file, boolean replace) {
@@ -246,7 +304,10 @@ public final class Copier {
         folder ->
             target.list(folder).stream()
                 .map(FileInfo::name)
-                .filter(name -> name.startsWith(PendingFile.TEMPORARY_PREFIX))
+                .filter(
+                    name ->
+                        name.startsWith(PendingFile.TEMPORARY_PREFIX)
+                            || name.startsWith(".distcp.tmp."))
                 .forEach(name -> target.delete(Locations.join(folder, name))));
   }
 

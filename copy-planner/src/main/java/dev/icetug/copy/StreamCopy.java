@@ -8,16 +8,22 @@ import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WriteMode;
 import java.io.FilterOutputStream;
 import java.io.IOException;
+import java.util.Optional;
 
 /**
- * Copies one file through this process. It appears whole, with the source's real length, or not at
- * all.
+ * Copies one file, through this process unless its store can do it alone. It appears whole, with
+ * the source's real length, or not at all.
  */
 final class StreamCopy {
   private StreamCopy() {}
 
   static FileInfo copy(
       Storage from, String source, Storage to, String target, WriteMode mode, Progress progress) {
+    Optional<FileInfo> byStore = to.copyWithinStore(from, source, target, mode);
+    if (byStore.isPresent()) {
+      progress.advance(0, byStore.get().length());
+      return byStore.get();
+    }
     try (SeekableInput in = from.openUnbuffered(source);
         PendingFile out = to.create(target, mode)) {
       in.copyRange(

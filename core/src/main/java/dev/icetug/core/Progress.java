@@ -18,4 +18,7 @@ public interface Progress {
   void begin(String step, long files, long bytes);
 
   void advance(long files, long bytes);
+
+  /** Something to know now, rather than when the run ends. */
+  default void note(String message) {}
 }

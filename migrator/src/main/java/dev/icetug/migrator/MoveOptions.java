@@ -1,7 +1,9 @@
 package dev.icetug.migrator;
 
+import dev.icetug.copy.DistCpEngine;
 import dev.icetug.core.location.Prefixes;
 import dev.icetug.verifier.VerifyOptions;
+import java.util.Optional;
 
 /**
  * How to move a table.
@@ -16,10 +18,6 @@ public record MoveOptions(
     boolean sideBySide,
     boolean overwrite,
     boolean trustSizes,
+    Optional<DistCpEngine> distCp,
     boolean recheck,
-    boolean dryRun) {
-  public static MoveOptions of(Prefixes prefixes) {
-    return new MoveOptions(
-        prefixes, VerifyOptions.Level.STRUCTURE, false, false, false, false, false, true, false);
-  }
-}
+    boolean dryRun) {}

@@ -210,7 +210,10 @@ final class TableMove {
             options.overwrite() ? CopyOptions.Overwrite.TARGET_ONLY : CopyOptions.Overwrite.NEVER;
         return copyAndPublish(
             new Copier(
-                list, work, workers, new CopyOptions(overwrite, options.trustSizes(), false)),
+                list,
+                work,
+                workers,
+                new CopyOptions(overwrite, options.trustSizes(), options.distCp(), false)),
             work,
             base);
       }
@@ -307,7 +310,8 @@ final class TableMove {
                 0,
                 0,
                 done,
-                earlierVersion));
+                earlierVersion,
+                Optional.empty()));
     verification = Optional.of(result);
     return result;
   }

@@ -225,7 +225,8 @@ final class VersionRewriter {
     @Override
     public String required(String location, boolean rewritten) {
       if (newest) {
-        return rewrite.problems().targetOf(location, rewritten);
+        // Any that is unmapped has been reported already.
+        return safeTarget(location, rewritten).orElse(location);
       }
       return safeTarget(location, rewritten)
           .orElseThrow(

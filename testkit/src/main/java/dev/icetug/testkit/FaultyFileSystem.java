@@ -152,6 +152,25 @@ public final class FaultyFileSystem extends RawLocalFileSystem {
   }
 
   @Override
+  public FSDataOutputStream create(
+      Path path,
+      boolean overwrite,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
+      throws IOException {
+    return create(
+        path,
+        FsPermission.getFileDefault(),
+        overwrite,
+        bufferSize,
+        replication,
+        blockSize,
+        progress);
+  }
+
+  @Override
   public boolean rename(Path from, Path to) throws IOException {
     return new File(from.toUri().getPath()).renameTo(before("rename", to));
   }

@@ -19,6 +19,8 @@ import java.util.Optional;
 import java.util.concurrent.atomic.DoubleAccumulator;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 
 /** Looks at each data, delete and statistics file once, however many snapshots share it. */
 final class FileCheck implements AutoCloseable {
@@ -39,6 +41,7 @@ final class FileCheck implements AutoCloseable {
   private final Findings findings;
   private final SharingCheck sharing;
   private final SpillSorter files = new SpillSorter();
+  private final SpillSorter deferred = new SpillSorter();
   private final Tally sourceFiles = new Tally();
   private final Tally targetFiles = new Tally();
   private final Tally copied = new Tally();
@@ -129,7 +132,18 @@ final class FileCheck implements AutoCloseable {
     if (!file.kind().isRewritten()) {
       copied.add(file.kind(), target.length());
       if (source.length() == target.length() && needsBytes(file)) {
-        compareBytes(file, target.length());
+        if (comparison.options().job().isPresent()) {
+          deferred.add(
+              new Packer()
+                  .text(file.target())
+                  .text(file.source())
+                  .text(file.kind().name())
+                  .number(source.length())
+                  .number(target.length())
+                  .pack());
+        } else {
+          compareBytes(file, target.length());
+        }
       }
     }
   }
@@ -197,6 +211,29 @@ final class FileCheck implements AutoCloseable {
             || options.draw(file.source()) <= Math.max(options.sample(), lowestDraw.get()));
   }
 
+  /** The source and target of each comparison that was left for a job. */
+  Stream<List<String>> deferredPairs() {
+    return StreamSupport.stream(deferred.spliterator(), false)
+        .map(FilePair::of)
+        .map(file -> List.of(file.source(), file.target()));
+  }
+
+  /** Whatever the job did not find equal is compared again here, which gives the usual findings. */
+  void finishDeferred(JobResults job) {
+    comparison
+        .workers()
+        .parallel()
+        .forEach(
+            deferred,
+            record -> {
+              FilePair file = FilePair.of(record);
+              job.equalBytes(file.source(), file.target())
+                  .ifPresentOrElse(
+                      found -> count(file, file.targetRecorded(), found),
+                      () -> compareBytes(file, file.targetRecorded()));
+            });
+  }
+
   private void compareBytes(FilePair file, long length) {
     Optional<LiveTable> live = comparison.source().live();
     Optional<Contents.Comparison> result;
@@ -214,18 +251,19 @@ final class FileCheck implements AutoCloseable {
                               new Contents.Comparison(
                                   saved.equals(comparison.target().sha256(file.target())), false)));
     }
-    result.ifPresent(
-        found -> {
-          compared.add(file.kind(), length);
-          byChecksum.add(found.byChecksum() ? 1 : 0);
-          comparison.workers().progress().advance(0, length);
-          if (!found.equal()) {
-            findings.target(
-                FindingCode.BYTES_DIFFER,
-                file.target(),
-                "its bytes differ from those of " + file.source());
-          }
-        });
+    result.ifPresent(found -> count(file, length, found));
+  }
+
+  private void count(FilePair file, long length, Contents.Comparison found) {
+    compared.add(file.kind(), length);
+    byChecksum.add(found.byChecksum() ? 1 : 0);
+    comparison.workers().progress().advance(0, length);
+    if (!found.equal()) {
+      findings.target(
+          FindingCode.BYTES_DIFFER,
+          file.target(),
+          "its bytes differ from those of " + file.source());
+    }
   }
 
   private Optional<Contents.Comparison> compareLive(FilePair file, Storage source) {
@@ -260,5 +298,6 @@ final class FileCheck implements AutoCloseable {
   @Override
   public void close() {
     files.close();
+    deferred.close();
   }
 }

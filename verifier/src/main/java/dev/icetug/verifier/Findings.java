@@ -1,5 +1,6 @@
 package dev.icetug.verifier;
 
+import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Samples;
 import dev.icetug.verifier.Finding.Side;
@@ -68,7 +69,11 @@ final class Findings {
   }
 
   void unreadable(Side side, String location, IcetugException failure) {
-    String reason = Shown.reason(failure);
+    // Several checks may miss one file, and their findings are one if they read alike.
+    String reason =
+        failure.code() == ErrorCode.MISSING_FILE && Shown.reason(failure).startsWith(location + " ")
+            ? location + " does not exist"
+            : Shown.reason(failure);
     switch (failure.code()) {
       case MISSING_FILE, NO_TABLE ->
           add(

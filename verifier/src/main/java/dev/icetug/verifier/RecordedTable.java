@@ -22,8 +22,6 @@ import dev.icetug.verifier.rows.RowDigest;
 import dev.icetug.verifier.rows.ScanTask;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +36,6 @@ import org.h2.mvstore.MVStoreException;
  * A table as a baseline recorded it. The facts are indexed in a temporary file, not in the heap.
  */
 final class RecordedTable implements Evidence, AutoCloseable {
-  private static final int CACHE_MIB = 8;
 
   private final String baseline;
   private final MVStore store;
@@ -59,7 +56,7 @@ final class RecordedTable implements Evidence, AutoCloseable {
   }
 
   static RecordedTable load(Storage storage, String baseline) {
-    MVStore store = temporaryStore();
+    MVStore store = TemporaryStore.open();
     try (JsonParser parser = Json.LARGE_DOCUMENTS.createParser(storage.open(baseline))) {
       String file =
           readInto(store.openMap(BaselineFormat.FACTS), baseline, parser).text("metadata_file");
@@ -74,20 +71,6 @@ final class RecordedTable implements Evidence, AutoCloseable {
           ? Scratch.failure(e)
           : StoredFormat.unreadable(
               baseline, e, "Use another copy of the baseline, or take a new one.");
-    }
-  }
-
-  private static MVStore temporaryStore() {
-    try {
-      Path file = Files.createTempFile("icetug-", ".tmp");
-      MVStore store = new MVStore.Builder().fileName(file.toString()).cacheSize(CACHE_MIB).open();
-      // The open file outlives its name, so that even a killed run leaves nothing behind.
-      if (!file.toFile().delete()) {
-        file.toFile().deleteOnExit();
-      }
-      return store;
-    } catch (IOException | MVStoreException e) {
-      throw Scratch.failure(e);
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.icetug.verifier;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Parallel;
 import dev.icetug.core.Progress;
@@ -48,20 +50,34 @@ final class RowCheck {
   /** Files that the source cannot decode either, by the name that they have at the target. */
   private final Set<String> unreadableAtSource = ConcurrentHashMap.newKeySet();
 
+  private JobResults job = JobResults.NONE;
+
   RowCheck(Comparison comparison) {
     this.comparison = comparison;
     this.findings = comparison.findings();
     this.parallel = comparison.workers().parallel();
   }
 
-  void run() {
+  /** The target's snapshots whose rows are to be compared. */
+  List<Long> snapshotIds() {
+    TableDocument target = comparison.target().document();
+    return comparison.options().snapshots().of(target).stream()
+        .map(Snapshot::id)
+        .filter(comparison.source().document().snapshots()::containsKey)
+        .filter(
+            id ->
+                id == target.currentSnapshotId()
+                    || !comparison.options().alreadyVerified().contains(id))
+        .toList();
+  }
+
+  void run(JobResults fromJob) {
+    job = fromJob;
     comparison.workers().progress().begin("Reading rows", Progress.UNKNOWN, Progress.UNKNOWN);
-    for (Snapshot is : comparison.options().snapshots().of(comparison.target().document())) {
-      Snapshot was = comparison.source().document().snapshots().get(is.id());
-      boolean current = is.id() == comparison.target().document().currentSnapshotId();
-      if (was != null && (current || !comparison.options().alreadyVerified().contains(is.id()))) {
-        compare(was, is);
-      }
+    for (long id : snapshotIds()) {
+      compare(
+          requireNonNull(comparison.source().document().snapshots().get(id)),
+          requireNonNull(comparison.target().document().snapshots().get(id)));
     }
   }
 
@@ -116,21 +132,13 @@ final class RowCheck {
         () -> new ScanPlan(table, snapshot, table.pathKey()));
   }
 
-  /** Draws by what a move cannot change, so both sides pick the same files: always at least one. */
+  /** Picks the same files on both sides, and always at least one. */
   private Predicate<ScanTask> sampler(ScanPlan plan) {
     VerifyOptions options = comparison.options();
     if (options.sample() >= 1) {
       return task -> true;
     }
-    ToDoubleFunction<ScanTask> draw =
-        task ->
-            options.draw(
-                "%s %d %d %d"
-                    .formatted(
-                        task.data().snapshotId(),
-                        task.ordinal(),
-                        task.data().size(),
-                        task.data().records()));
+    ToDoubleFunction<ScanTask> draw = task -> VerifyOptions.draw(options.seed(), task);
     DoubleAccumulator lowest = new DoubleAccumulator(Math::min, 1);
     attempt(
         Side.SOURCE,
@@ -181,7 +189,11 @@ final class RowCheck {
   }
 
   private Optional<RowDigest> digest(Side side, ScanTask task) {
-    Optional<RowDigest> digest = attempt(side, task.data().path(), () -> evidence(side).rows(task));
+    Optional<RowDigest> digest =
+        attempt(
+            side,
+            task.data().path(),
+            () -> job.rows(side, task).orElseGet(() -> evidence(side).rows(task)));
     if (digest.isEmpty() && side == Side.SOURCE) {
       unreadableAtSource.add(comparison.territory().map().mapOrKeep(task.data().path()));
     } else if (digest.isPresent() && side == Side.TARGET) {
@@ -237,7 +249,7 @@ final class RowCheck {
                   String path = task.data().path();
                   files.put(
                       side == Side.SOURCE ? comparison.territory().map().mapOrKeep(path) : path,
-                      new Read(task, table.rows(task)));
+                      new Read(task, job.rows(side, task).orElseGet(() -> table.rows(task))));
                 }
               });
           return true;

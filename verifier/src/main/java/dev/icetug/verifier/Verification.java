@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
  *
  * @param snapshotsCompared how many snapshots this run compared
  * @param rowChecks the snapshots whose rows were read on both sides
+ * @param readInJob how many byte comparisons and row digests came from a MapReduce job
  */
 public record Verification(
     VerifyOptions options,
@@ -26,6 +27,7 @@ public record Verification(
     Coverage bytes,
     Coverage rows,
     List<RowCheck> rowChecks,
+    long readInJob,
     Sharing sharing,
     List<Samples.Group<FindingCode, Finding>> findings) {
   /** Only a pass is evidence. */

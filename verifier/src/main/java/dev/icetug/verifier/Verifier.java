@@ -3,6 +3,7 @@ package dev.icetug.verifier;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Workers;
+import dev.icetug.core.job.JobOptions;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.PrefixMap;
@@ -20,6 +21,7 @@ import dev.icetug.verifier.Verification.Totals;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.model.TableDocument.Snapshot;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
@@ -226,9 +228,7 @@ public final class Verifier {
       sideFiles.checkMetadataLog(staged);
       compareSnapshots(comparison, fresh, metadata.common(), files);
       files.run();
-      if (options.level().includes(VerifyOptions.Level.ROWS)) {
-        rows.run();
-      }
+      long readInJob = readContents(comparison, staged, files, rows);
       Sharing shared = sharing.run(targetFile);
       return new Verification(
           options,
@@ -240,8 +240,29 @@ public final class Verifier {
           files.coverage(),
           rows.coverage(),
           rows.checks(),
+          readInJob,
           shared,
           findings.groups());
+    }
+  }
+
+  /** Runs the levels that read data, and returns how many of those reads a job did. */
+  private long readContents(
+      Comparison comparison, StagedMetadata staged, FileCheck files, RowCheck rows) {
+    boolean readsRows = options.level().includes(VerifyOptions.Level.ROWS);
+    Optional<JobOptions> job =
+        options.job().filter(unused -> options.level().includes(VerifyOptions.Level.BYTES));
+    try (JobResults results =
+        job.isEmpty()
+            ? JobResults.NONE
+            : new VerifyJob(sides, comparison, staged)
+                .run(
+                    job.get(), files.deferredPairs(), readsRows ? rows.snapshotIds() : List.of())) {
+      files.finishDeferred(results);
+      if (readsRows) {
+        rows.run(results);
+      }
+      return results.size();
     }
   }
 
@@ -299,6 +320,7 @@ public final class Verifier {
         Coverage.NONE,
         Coverage.NONE,
         List.of(),
+        0,
         Sharing.UNKNOWN,
         findings.groups());
   }

@@ -1,9 +1,12 @@
 package dev.icetug.verifier;
 
 import com.dynatrace.hash4j.hashing.Hashing;
+import dev.icetug.core.job.JobOptions;
 import dev.icetug.core.location.Prefixes;
 import dev.icetug.verifier.model.TableDocument;
+import dev.icetug.verifier.rows.ScanTask;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -14,6 +17,7 @@ import java.util.stream.Collectors;
  * @param showRows how many differing rows a finding may quote; rows are private, so 0 by default
  * @param alreadyVerified snapshots that an earlier run verified at this level or a deeper one
  * @param earlierVersion the target is known to be behind, and only its snapshots are to be judged
+ * @param job has a MapReduce job read the bytes and rows
  */
 public record VerifyOptions(
     Prefixes prefixes,
@@ -25,7 +29,8 @@ public record VerifyOptions(
     long seed,
     int showRows,
     Set<Long> alreadyVerified,
-    boolean earlierVersion) {
+    boolean earlierVersion,
+    Optional<JobOptions> job) {
   /** Each level includes those before it. */
   public enum Level {
     STRUCTURE,
@@ -58,15 +63,27 @@ public record VerifyOptions(
     }
   }
 
-  public static VerifyOptions of(Prefixes prefixes, Level level) {
-    return new VerifyOptions(
-        prefixes, level, Snapshots.REFS, false, false, 1, 0, 0, Set.of(), false);
-  }
-
   /**
    * A number in [0, 1) that depends only on the seed and the facts. A file below the share is read.
    */
   double draw(String facts) {
+    return draw(seed, facts);
+  }
+
+  /** Draws by what a move cannot change, so that both sides pick the same files. */
+  static double draw(long seed, ScanTask task) {
+    return draw(
+        seed,
+        task.data().snapshotId()
+            + " "
+            + task.ordinal()
+            + " "
+            + task.data().size()
+            + " "
+            + task.data().records());
+  }
+
+  private static double draw(long seed, String facts) {
     return (Hashing.xxh3_64(seed).hashCharsToLong(facts) >>> 11) / (double) (1L << 53);
   }
 }

@@ -123,6 +123,7 @@ public final class Documents {
                             .put("source", check.source().addTo(new JsonObject()))
                             .put("target", check.target().addTo(new JsonObject())))
                 .toList())
+        .put("read_in_job", result.readInJob())
         .put("finding_counts", counts)
         .put(
             "findings",

@@ -63,6 +63,14 @@ public final class ProgressDisplay implements Progress, AutoCloseable {
     }
   }
 
+  @Override
+  public synchronized void note(String message) {
+    if (drawn) {
+      terminal.redraw("");
+    }
+    terminal.notice(message);
+  }
+
   private synchronized void draw() {
     Step current = step;
     if (current == null) {

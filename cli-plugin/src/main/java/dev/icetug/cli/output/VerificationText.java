@@ -87,6 +87,10 @@ public final class VerificationText {
               .formatted(
                   Quantities.count(result.rowChecks().size(), "snapshot"), covered(result.rows())));
     }
+    if (options.job().isPresent()) {
+      lines.add(
+          "MapReduce did %s of these reads.".formatted(Quantities.number(result.readInJob())));
+    }
     if (options.sample() < 1) {
       lines.add(
           "Sample: %s of the files, with seed %d."

@@ -12,7 +12,9 @@ public final class Locations {
     for (int i = 0; i < location.length(); i++) {
       char c = location.charAt(i);
       if (c == ':') {
-        return location.startsWith("/", i + 1) ? location.substring(0, i) : "";
+        return i + 1 == location.length() || location.charAt(i + 1) == '/'
+            ? location.substring(0, i)
+            : "";
       }
       if (!Character.isLetterOrDigit(c) && c != '+' && c != '-' && c != '.') {
         break;
@@ -88,9 +90,15 @@ public final class Locations {
     return path.contains("/../") || path.endsWith("/..");
   }
 
-  /** The path as a filesystem resolves it, without empty and {@code .} segments. */
-  static String tidy(String path) {
-    String tidy = path;
+  /**
+   * The path as its store resolves it. Filesystems, and S3 as Hadoop reaches it, drop empty and
+   * {@code .} segments; under {@code s3://} Iceberg takes the key as it is written.
+   */
+  public static String storedPath(String location) {
+    String tidy = path(location);
+    if (location.startsWith("s3://")) {
+      return tidy;
+    }
     while (tidy.contains("//") || tidy.contains("/./")) {
       tidy = tidy.replace("//", "/").replace("/./", "/");
     }

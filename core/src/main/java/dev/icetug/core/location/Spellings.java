@@ -58,8 +58,7 @@ public final class Spellings {
 
   /** One text for all spellings of a place. For comparing only: it is never written to a table. */
   public String canonical(String location) {
-    return (Locations.isRelative(location) ? "" : root(location))
-        + Locations.tidy(Locations.path(location));
+    return (Locations.isRelative(location) ? "" : root(location)) + Locations.storedPath(location);
   }
 
   /** Whether the folder is the location or holds it, however either is spelled. */

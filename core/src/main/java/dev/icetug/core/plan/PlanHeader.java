@@ -37,16 +37,10 @@ public record PlanHeader(
         .put("target_location", targetLocation)
         .put("source_metadata", sourceMetadata)
         .put("target_metadata", targetMetadata)
-        .put("mappings", toJson(mappings))
-        .put("mounts", toJson(mounts))
+        .put("mappings", Mapping.toJson(mappings))
+        .put("mounts", Mapping.toJson(mounts))
         .put("side_by_side", sideBySide)
         .put("version_hint", versionHint.orElse(null));
-  }
-
-  private static List<JsonObject> toJson(List<Mapping> rules) {
-    return rules.stream()
-        .map(rule -> new JsonObject().put("from", rule.from()).put("to", rule.to()))
-        .toList();
   }
 
   static PlanHeader fromJson(String location, JsonObject json) {
@@ -57,15 +51,9 @@ public record PlanHeader(
         json.text("target_location"),
         json.text("source_metadata"),
         json.text("target_metadata"),
-        rules(json, "mappings"),
-        rules(json, "mounts"),
+        Mapping.fromJson(json.objects("mappings")),
+        Mapping.fromJson(json.objects("mounts")),
         json.flag("side_by_side"),
         json.findText("version_hint"));
-  }
-
-  private static List<Mapping> rules(JsonObject json, String key) {
-    return json.objects(key).stream()
-        .map(rule -> new Mapping(rule.text("from"), rule.text("to")))
-        .toList();
   }
 }

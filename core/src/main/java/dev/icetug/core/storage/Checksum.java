@@ -4,10 +4,6 @@ package dev.icetug.core.storage;
 public record Checksum(String algorithm, String hex) {
   public static final String CRC32 = "CRC32";
   public static final String CRC32C = "CRC32C";
-  public static final String MD5 = "MD5";
+  public static final String ETAG = "ETag";
   public static final String SHA256 = "SHA-256";
-
-  public boolean isComparableTo(Checksum other) {
-    return algorithm.equals(other.algorithm);
-  }
 }

@@ -2,21 +2,36 @@ package dev.icetug.core.storage;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Locations;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.SecurityUtil;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /** Builds Hadoop's configuration from {@link StoreSettings}. */
 public final class HadoopSettings {
+  static final String S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem";
+
   /** Used where the user sets nothing. Composite CRCs compare across block sizes and stores. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "dfs.checksum.combine.mode", "COMPOSITE_CRC",
-          "ipc.client.connect.max.retries", "3",
-          "ipc.client.connect.max.retries.on.timeouts", "3");
+          "ozone.client.checksum.type", "CRC32C",
+          "ipc.client.connect.max.retries.on.timeouts", "3",
+          "fs.s3.impl", S3A,
+          "fs.s3n.impl", S3A,
+          "fs.s3a.aws.credentials.provider",
+              "org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider,org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider",
+          // Keys that were written through ofs have no ETag.
+          "fs.s3a.input.stream.type", "classic",
+          "fs.s3a.change.detection.version.required", "false",
+          "fs.s3a.audit.enabled", "false");
 
   private HadoopSettings() {}
 
@@ -34,18 +49,53 @@ public final class HadoopSettings {
             e);
       }
     }
-    DEFAULTS.forEach(
-        (key, value) -> {
-          if (!isSetByUser(conf, key)) {
-            conf.set(key, value);
-          }
-        });
     settings.values().forEach(conf::set);
+    DEFAULTS.forEach((key, value) -> setDefault(conf, key, value));
+    Stream.of("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
+        .map(System::getenv)
+        .filter(Objects::nonNull)
+        .forEach(url -> setDefault(conf, "fs.s3a.endpoint", url));
+    Stream.of("AWS_REGION", "AWS_DEFAULT_REGION")
+        .map(System::getenv)
+        .filter(Objects::nonNull)
+        .forEach(region -> setDefault(conf, "fs.s3a.endpoint.region", region));
+    String endpoint = conf.getTrimmed("fs.s3a.endpoint", "");
+    if (!endpoint.isEmpty() && !endpoint.contains("amazonaws.")) {
+      // Ozone's gateway and MinIO seldom have a host name for each bucket.
+      setDefault(conf, "fs.s3a.path.style.access", "true");
+    }
     return conf;
   }
 
-  private static boolean isSetByUser(Configuration conf, String key) {
+  /** Makes Hadoop's one login of the process with these settings, if they ask for Kerberos. */
+  public static synchronized void logIn(Configuration conf) {
+    if (SecurityUtil.getAuthenticationMethod(conf)
+            != UserGroupInformation.AuthenticationMethod.SIMPLE
+        && !UserGroupInformation.isSecurityEnabled()) {
+      UserGroupInformation.setConfiguration(conf);
+      UserGroupInformation.setLoginUser(null);
+    }
+  }
+
+  private static void setDefault(Configuration conf, String key, String value) {
+    if (!isSetByUser(conf, key)) {
+      conf.set(key, value);
+    }
+  }
+
+  public static boolean isSetByUser(Configuration conf, String key) {
     String[] sources = conf.getPropertySources(key);
     return sources != null && !sources[sources.length - 1].endsWith("-default.xml");
+  }
+
+  /** The three-part constructor takes the path as it stands, with any colon, space or percent. */
+  public static org.apache.hadoop.fs.Path path(String address) {
+    String scheme = Locations.scheme(address);
+    String authority = Locations.authority(address);
+    String path = Locations.path(address);
+    return new org.apache.hadoop.fs.Path(
+        scheme.isEmpty() ? "file" : scheme,
+        authority.isEmpty() ? null : authority,
+        path.isEmpty() ? "/" : path);
   }
 }

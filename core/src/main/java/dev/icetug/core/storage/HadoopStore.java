@@ -29,19 +29,17 @@ final class HadoopStore implements Store {
 
   private final FileSystem fs;
 
-  HadoopStore(String address, Configuration conf) throws IOException {
-    // Never the shared instance: the other side may reach the same name with other credentials.
-    this.fs = FileSystem.newInstance(path(address).toUri(), conf);
+  HadoopStore(FileSystem fs) {
+    this.fs = fs;
   }
 
-  /** The three-part constructor takes the path as it stands, with any colon, space or percent. */
-  static Path path(String address) {
-    String authority = Locations.authority(address);
-    String path = Locations.path(address);
-    return new Path(
-        Locations.scheme(address),
-        authority.isEmpty() ? null : authority,
-        path.isEmpty() ? "/" : path);
+  /** Never the shared instance: the other side may reach the same name with other credentials. */
+  static FileSystem connect(String address, Configuration conf) throws IOException {
+    return FileSystem.newInstance(path(address).toUri(), conf);
+  }
+
+  private static Path path(String address) {
+    return HadoopSettings.path(address);
   }
 
   @Override
@@ -103,16 +101,25 @@ final class HadoopStore implements Store {
     Path temporary = path(Locations.join(Locations.parent(address), PendingFile.temporaryName()));
     FSDataOutputStream out = fs.create(temporary, false);
     return new PendingFile() {
+      private final List<Digester> digests =
+          List.of(new Digester(Checksum.CRC32), new Digester(Checksum.CRC32C));
       private boolean committed;
 
       @Override
       public void write(byte[] bytes, int offset, int length) throws IOException {
         out.write(bytes, offset, length);
+        digests.forEach(digest -> digest.write(bytes, offset, length));
       }
 
       @Override
       public FileInfo commit() throws IOException {
         out.close();
+        if (out.getPos() > 0
+            && checksum(temporary)
+                .filter(stored -> digests.stream().map(Digester::finish).noneMatch(stored::equals))
+                .isPresent()) {
+          throw new IOException("the store's checksum differs from that of the bytes sent");
+        }
         rename(temporary, address, mode);
         committed = true;
         return stat(address).orElseThrow(() -> new IOException("it vanished after being written"));
@@ -156,10 +163,14 @@ final class HadoopStore implements Store {
     }
   }
 
-  /** Only a composite CRC depends on the bytes alone, and equals their plain CRC. */
   @Override
   public Optional<Checksum> checksum(String address) throws IOException {
-    FileChecksum sum = fs.getFileChecksum(path(address));
+    return checksum(path(address));
+  }
+
+  /** Only a composite CRC depends on the bytes alone, and equals their plain CRC. */
+  private Optional<Checksum> checksum(Path path) throws IOException {
+    FileChecksum sum = fs.getFileChecksum(path);
     String algorithm = sum == null ? "" : sum.getAlgorithmName();
     if (sum == null
         || !(algorithm.equals(COMPOSITE + Checksum.CRC32)

@@ -101,7 +101,7 @@ public final class Storage implements AutoCloseable {
   }
 
   public boolean isLocal(String location) {
-    return isLocalAddress(spellings.qualified(address(location)));
+    return isLocalAddress(qualifiedAddress(location));
   }
 
   public Optional<FileInfo> stat(String location) {
@@ -160,6 +160,24 @@ public final class Storage implements AutoCloseable {
     }
   }
 
+  /** Copies without the bytes passing through this process, where one store holds both ends. */
+  public Optional<FileInfo> copyWithinStore(
+      Storage from, String source, String location, WriteMode mode) {
+    if (isLocal(location) || from.isLocal(source)) {
+      return Optional.empty();
+    }
+    Store origin = from.call("read", source, (store, address) -> store);
+    return call(
+        "write",
+        location,
+        (store, address) -> store.copyFrom(origin, from.qualifiedAddress(source), address, mode));
+  }
+
+  /** The address, with the default filesystem in front of a bare path. */
+  public String qualifiedAddress(String location) {
+    return spellings.qualified(address(location));
+  }
+
   /** Removes a file or an empty folder. Only for what icetug itself made. */
   public void delete(String location) {
     call(
@@ -210,7 +228,7 @@ public final class Storage implements AutoCloseable {
 
   private <T> T call(String verb, String location, Operation<T> operation) {
     try {
-      String address = spellings.qualified(address(location));
+      String address = qualifiedAddress(location);
       return operation.on(
           isLocalAddress(address) ? LOCAL : connections.remote().storeFor(address), address);
     } catch (IOException | RuntimeException e) {

@@ -27,6 +27,12 @@ interface Store extends Closeable {
     return Optional.empty();
   }
 
+  /** Has the store copy a file by itself, unless it cannot reach the source. */
+  default Optional<FileInfo> copyFrom(Store from, String source, String address, WriteMode mode)
+      throws IOException {
+    return Optional.empty();
+  }
+
   @Override
   default void close() throws IOException {}
 }

@@ -49,6 +49,10 @@ final class OrcProjection {
           boolean spatial =
               field.type().typeId() == Type.TypeID.GEOMETRY
                   || field.type().typeId() == Type.TypeID.GEOGRAPHY;
+          // The reader knows metadata columns only by equality, so those must stay as they are.
+          if (!spatial && field.initialDefault() == null) {
+            return field;
+          }
           return Types.NestedField.builder()
               .withId(field.fieldId())
               .withName(field.name())

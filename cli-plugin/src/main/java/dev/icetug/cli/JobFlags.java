@@ -1,0 +1,42 @@
+package dev.icetug.cli;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.job.JobOptions;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of a Hadoop job. */
+final class JobFlags {
+  @Option(
+      names = "--maps",
+      paramLabel = "N",
+      order = 33,
+      description = "For a Hadoop job: how many maps. Default: 20.")
+  private @Nullable Integer maps;
+
+  @Option(
+      names = "--queue",
+      paramLabel = "NAME",
+      order = 34,
+      description = "For a Hadoop job: the YARN queue.")
+  private @Nullable String queue;
+
+  Optional<JobOptions> options(boolean wanted, String engine) {
+    if (!wanted && (maps != null || queue != null)) {
+      throw new IcetugException(
+          ErrorCode.USAGE, "--maps and --queue need --engine %s.".formatted(engine));
+    }
+    if (maps != null && maps < 1) {
+      throw new IcetugException(ErrorCode.USAGE, "--maps must be at least 1.");
+    }
+    return wanted
+        ? Optional.of(
+            new JobOptions(
+                Objects.requireNonNullElse(maps, JobOptions.DEFAULT_MAPS),
+                Optional.ofNullable(queue)))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,117 @@
+package dev.icetug.copy;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Progress;
+import dev.icetug.core.Samples;
+import dev.icetug.core.Workers;
+import dev.icetug.core.job.ClusterJob;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Spellings;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.spill.Packer;
+import dev.icetug.core.spill.SpillSorter;
+import dev.icetug.core.spill.Unpacker;
+import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.Sides;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiConsumer;
+import java.util.stream.StreamSupport;
+
+/** The files of one copy that DistCp is to move, with one job for each target filesystem. */
+final class DistCpBatch implements AutoCloseable {
+  private final Sides sides;
+  private final Map<String, SpillSorter> byFilesystem = new ConcurrentSkipListMap<>();
+
+  DistCpBatch(Sides sides) {
+    this.sides = sides;
+  }
+
+  void add(Transfer file, long length) {
+    String target = sides.target().qualifiedAddress(file.target());
+    byFilesystem
+        .computeIfAbsent(
+            target.substring(0, Locations.pathStart(target)), unused -> new SpillSorter())
+        .add(
+            new Packer()
+                .text(file.target())
+                .text(file.source())
+                .text(file.kind().name())
+                .number(file.size())
+                .number(length)
+                .pack());
+  }
+
+  private record Pending(Transfer file, long length) {}
+
+  private Pending unpack(byte[] record) {
+    Unpacker fields = new Unpacker(record);
+    String target = fields.text();
+    String source = fields.text();
+    return new Pending(
+        new Transfer(
+            FileKind.valueOf(fields.text()), sides.source(), source, target, fields.number()),
+        fields.number());
+  }
+
+  /** Runs the jobs, and then looks at every file itself: a job's success is not taken on trust. */
+  void copy(DistCpEngine engine, Workers workers, BiConsumer<Transfer, FileInfo> copied) {
+    for (SpillSorter files : byFilesystem.values()) {
+      Iterable<DistCpEngine.Item> items =
+          () ->
+              StreamSupport.stream(files.spliterator(), false)
+                  .map(this::unpack)
+                  .map(
+                      pending ->
+                          new DistCpEngine.Item(
+                              sides.source().qualifiedAddress(pending.file().source()),
+                              sides.target().qualifiedAddress(pending.file().target()),
+                              pending.length()))
+                  .iterator();
+      Optional<IcetugException> failure = engine.copy(sides, items, workers.progress());
+      Samples<Integer, String> lacking = new Samples<>(1, String::compareTo);
+      workers.progress().begin("Checking DistCp's copies", Progress.UNKNOWN, Progress.UNKNOWN);
+      workers
+          .parallel()
+          .forEach(
+              files,
+              record -> {
+                Pending pending = unpack(record);
+                check(pending)
+                    .ifPresentOrElse(
+                        found -> copied.accept(pending.file(), found),
+                        () -> lacking.add(0, pending.file().target()));
+                workers.progress().advance(1, 0);
+              });
+      if (!lacking.isEmpty()) {
+        throw failure.orElseGet(
+            () ->
+                ClusterJob.failure(
+                    "DistCp",
+                    "it reported success, but %s is not whole"
+                        .formatted(lacking.groups().get(0).samples().get(0)),
+                    null));
+      }
+    }
+  }
+
+  /**
+   * A direct write that fails leaves part of an object. The name was free before the job, so it
+   * goes.
+   */
+  private Optional<FileInfo> check(Pending pending) {
+    Optional<FileInfo> found = sides.target().file(pending.file().target());
+    if (found.isPresent()
+        && found.get().length() < pending.length()
+        && Spellings.isS3(sides.target().qualifiedAddress(pending.file().target()))) {
+      sides.target().delete(pending.file().target());
+    }
+    return found.filter(file -> file.length() == pending.length());
+  }
+
+  @Override
+  public void close() {
+    byFilesystem.values().forEach(SpillSorter::close);
+  }
+}

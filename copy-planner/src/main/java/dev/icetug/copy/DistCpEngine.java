@@ -1,0 +1,61 @@
+package dev.icetug.copy;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Progress;
+import dev.icetug.core.job.ClusterJob;
+import dev.icetug.core.job.JobOptions;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.HadoopSettings;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.StoreSettings;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/**
+ * Copies with Hadoop's DistCp: on YARN when the settings name a cluster, and else in this process.
+ */
+public final class DistCpEngine {
+  /** One file, by its full addresses. */
+  record Item(String source, String target, long length) {}
+
+  private final JobOptions options;
+  private final float bandwidth;
+  private final Map<StoreSettings, Boolean> runsLocally = new ConcurrentHashMap<>();
+
+  /** The bandwidth is in megabytes a second for each map; zero leaves DistCp's default. */
+  public DistCpEngine(JobOptions options, float bandwidth) {
+    this.options = options;
+    this.bandwidth = bandwidth;
+  }
+
+  /** A cluster's nodes cannot see this machine's disk, and Hadoop's paths drop doubled slashes. */
+  boolean canCopy(Sides sides, Transfer file) {
+    boolean onThisDisk =
+        sides.source().isLocal(file.source()) || sides.target().isLocal(file.target());
+    boolean plainNames =
+        Stream.of(sides.source().address(file.source()), sides.target().address(file.target()))
+            .noneMatch(address -> Locations.path(address).contains("//"));
+    return plainNames
+        && (!onThisDisk
+            || Stream.of(sides.source().settings(), sides.target().settings())
+                .allMatch(
+                    settings ->
+                        runsLocally.computeIfAbsent(
+                            settings,
+                            unused -> ClusterJob.isLocal(HadoopSettings.load(settings)))));
+  }
+
+  /**
+   * Copies files to one filesystem in one job. A failure is returned, since some may have arrived.
+   */
+  Optional<IcetugException> copy(Sides sides, Iterable<Item> items, Progress progress) {
+    try {
+      ListedDistCp.run(sides, items, options, bandwidth, progress);
+      return Optional.empty();
+    } catch (IcetugException e) {
+      return Optional.of(e);
+    }
+  }
+}

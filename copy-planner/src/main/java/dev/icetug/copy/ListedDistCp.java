@@ -1,0 +1,158 @@
+package dev.icetug.copy;
+
+import dev.icetug.copy.DistCpEngine.Item;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Parallel;
+import dev.icetug.core.Progress;
+import dev.icetug.core.job.ClusterJob;
+import dev.icetug.core.job.JobOptions;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Spellings;
+import dev.icetug.core.storage.HadoopSettings;
+import dev.icetug.core.storage.Sides;
+import java.io.IOException;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.SequenceFile;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.tools.CopyListingFileStatus;
+import org.apache.hadoop.tools.DistCp;
+import org.apache.hadoop.tools.DistCpConstants;
+import org.apache.hadoop.tools.DistCpOptions;
+import org.apache.hadoop.tools.mapred.CopyMapper;
+
+/**
+ * DistCp with a listing of icetug's own, which pairs each source with any target below one root.
+ * DistCp's own listings expand globs and derive targets from the names of sources.
+ */
+final class ListedDistCp extends DistCp {
+  private static final String RUN_ID = "icetug.distcp.run";
+  private static final Map<String, String> LOCAL_FAILURES = new ConcurrentHashMap<>();
+
+  private final ClusterJob cluster;
+  private final Iterable<Item> items;
+  private final String root;
+
+  private ListedDistCp(ClusterJob cluster, DistCpOptions options, Iterable<Item> items, String root)
+      throws Exception {
+    super(cluster.conf(), options);
+    this.cluster = cluster;
+    this.items = items;
+    this.root = root;
+  }
+
+  static void run(
+      Sides sides, Iterable<Item> items, JobOptions options, float bandwidth, Progress progress) {
+    Map<String, String> sources = new TreeMap<>();
+    LongSummaryStatistics sizes = new LongSummaryStatistics();
+    String common = Locations.parent(items.iterator().next().target());
+    for (Item item : items) {
+      sources.putIfAbsent(
+          item.source().substring(0, Locations.pathStart(item.source())), item.source());
+      sizes.accept(item.length());
+      while (!Locations.covers(Locations.trim(common), item.target())) {
+        common = Locations.parent(common);
+      }
+    }
+    String root = Locations.trim(common);
+    ClusterJob cluster =
+        new ClusterJob(
+            sides,
+            sources.values(),
+            List.of(root + "/"),
+            options,
+            List.of("org/apache/hadoop/tools/mapred/"));
+    String runId = UUID.randomUUID().toString();
+    cluster.conf().set(RUN_ID, runId);
+    cluster
+        .conf()
+        .setIfUnset(
+            "mapreduce.local.map.tasks.maximum",
+            Integer.toString(Math.min(options.maps(), Parallel.DEFAULT_THREADS)));
+    // Only HDFS and Ozone have checksums that compare; an S3 ETag would be held against a CRC.
+    boolean objectStore = Spellings.isS3(root);
+    DistCpOptions distCp =
+        new DistCpOptions.Builder(
+                List.of(HadoopSettings.path(sources.values().iterator().next())),
+                HadoopSettings.path(root + "/"))
+            .maxMaps(options.maps())
+            .withMapBandwidth(bandwidth)
+            .withDirectWrite(objectStore)
+            .build();
+    progress.begin("DistCp", sizes.getCount(), sizes.getSum());
+    cluster.asUser(
+        "DistCp",
+        () -> {
+          ListedDistCp tool = new ListedDistCp(cluster, distCp, items, root);
+          try (Job job = tool.createAndSubmitJob()) {
+            Optional<String> failure =
+                ClusterJob.await(job, progress, sizes.getCount(), sizes.getSum());
+            if (failure.isPresent()) {
+              throw ClusterJob.failure(
+                  "The DistCp job " + job.getJobID(),
+                  Objects.requireNonNullElse(LOCAL_FAILURES.remove(runId), failure.get()),
+                  null);
+            }
+            return true;
+          }
+        });
+  }
+
+  @Override
+  protected Path createInputFileListing(Job job) throws IOException {
+    Path listing = getFileListingPath();
+    Configuration conf = job.getConfiguration();
+    LongSummaryStatistics sizes = new LongSummaryStatistics();
+    try (SequenceFile.Writer out =
+        SequenceFile.createWriter(
+            conf,
+            SequenceFile.Writer.file(listing),
+            SequenceFile.Writer.keyClass(Text.class),
+            SequenceFile.Writer.valueClass(CopyListingFileStatus.class),
+            SequenceFile.Writer.compression(SequenceFile.CompressionType.NONE))) {
+      for (Item item : items) {
+        out.append(
+            new Text(item.target().substring(root.length())),
+            new CopyListingFileStatus(
+                new FileStatus(item.length(), false, 1, 0, 0, HadoopSettings.path(item.source()))));
+        // Maps can begin only at sync marks.
+        out.sync();
+        sizes.accept(item.length());
+      }
+    }
+    conf.set(DistCpConstants.CONF_LABEL_LISTING_FILE_PATH, listing.toString());
+    conf.setLong(DistCpConstants.CONF_LABEL_TOTAL_BYTES_TO_BE_COPIED, sizes.getSum());
+    conf.setLong(DistCpConstants.CONF_LABEL_TOTAL_NUMBER_OF_RECORDS, sizes.getCount());
+    cluster.addTokens(job);
+    if (cluster.isLocal()) {
+      job.setMapperClass(RememberingMapper.class);
+    }
+    return listing;
+  }
+
+  /** The local runner reports every failure as "NA", so the cause is kept here. */
+  static final class RememberingMapper extends CopyMapper {
+    @Override
+    public void run(Context context) throws IOException, InterruptedException {
+      try {
+        super.run(context);
+      } catch (IOException | RuntimeException e) {
+        String file =
+            context.getCurrentValue() == null ? "" : context.getCurrentValue().getPath() + ": ";
+        LOCAL_FAILURES.putIfAbsent(
+            context.getConfiguration().get(RUN_ID), file + IcetugException.reason(e));
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.icetug.core.storage;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+
+/**
+ * Reads one object with as few requests as it can, and takes up a broken download where it stopped.
+ */
+final class S3Input extends SeekableInput {
+  /** Reading past this many bytes costs less than a new request. */
+  private static final long SKIP = 1 << 20;
+
+  private static final int ATTEMPTS = 4;
+
+  private final S3Store store;
+  private final String key;
+  private final @Nullable String etag;
+  private @Nullable ResponseInputStream<GetObjectResponse> body;
+  private long bodyPosition;
+
+  private S3Input(S3Store store, String key, ResponseInputStream<GetObjectResponse> body) {
+    super(body.response().contentLength());
+    this.store = store;
+    this.key = key;
+    this.etag = body.response().eTag();
+    this.body = body;
+  }
+
+  static S3Input open(S3Store store, String key) {
+    return new S3Input(
+        store,
+        key,
+        store.client().getObject(store.requests().newGetObjectRequestBuilder(key).build()));
+  }
+
+  @Override
+  protected int readAt(long position, byte[] into, int offset, int count) throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        int read = bodyAt(position).read(into, offset, count);
+        if (read < 0) {
+          throw new EOFException("the download ended early");
+        }
+        bodyPosition += read;
+        return read;
+      } catch (IOException | SdkClientException e) {
+        abort();
+        if (attempt == ATTEMPTS) {
+          throw e;
+        }
+        java.util.concurrent.locks.LockSupport.parkNanos(
+            TimeUnit.MILLISECONDS.toNanos(100L << attempt));
+      }
+    }
+  }
+
+  private InputStream bodyAt(long position) throws IOException {
+    if (body != null && position >= bodyPosition && position - bodyPosition <= SKIP) {
+      body.skipNBytes(position - bodyPosition);
+    } else {
+      abort();
+      body =
+          store
+              .client()
+              .getObject(
+                  store
+                      .requests()
+                      .newGetObjectRequestBuilder(key)
+                      .range("bytes=" + position + "-")
+                      .ifMatch(etag)
+                      .build());
+    }
+    bodyPosition = position;
+    return body;
+  }
+
+  private void abort() {
+    if (body != null) {
+      body.abort();
+      body = null;
+    }
+  }
+
+  /**
+   * Closing drains the body so that the connection can be used again, which pays only for a short
+   * rest.
+   */
+  @Override
+  public void close() throws IOException {
+    if (body != null && length() - bodyPosition <= SKIP) {
+      body.close();
+      body = null;
+    }
+    abort();
+  }
+}

@@ -1,0 +1,130 @@
+package dev.icetug.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.icetug.cli.Icetug;
+import dev.icetug.testkit.TestTable;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Runs icetug's command line in this process. */
+final class Cli {
+  static final Path ROOT = Path.of(System.getProperty("icetug.root")).normalize();
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  record Run(int exit, String out, String err) {
+    Run exits(int expected) {
+      assertThat(exit).as("exit code of a run that printed:%n%s%s", out, err).isEqualTo(expected);
+      assertThat(err).doesNotContain("\n  at ", "failed unexpectedly");
+      return this;
+    }
+
+    Run says(String... phrases) {
+      assertThat(out + err).contains(phrases);
+      return this;
+    }
+
+    JsonNode json() {
+      try {
+        return JSON.readTree(out);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    JsonNode table() {
+      return json().at("/tables/0");
+    }
+
+    /** The codes of a verification's findings. */
+    Set<String> codes() {
+      return new TreeSet<>(json().path("findings").findValuesAsText("code"));
+    }
+  }
+
+  private Cli() {}
+
+  /** Each argument is text, a path, or a list of them. */
+  static Run run(Object... args) {
+    return runIn(Map.of(), args);
+  }
+
+  static Run runIn(Map<String, String> environment, Object... args) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    int exit =
+        Icetug.run(
+            words(args),
+            environment,
+            new PrintStream(out, true, UTF_8),
+            new PrintStream(err, true, UTF_8));
+    return new Run(exit, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  private static List<String> words(Object... args) {
+    return Arrays.stream(args)
+        .flatMap(
+            arg ->
+                arg instanceof List<?> list
+                    ? words(list.toArray()).stream()
+                    : arg instanceof Object[] array
+                        ? words(array).stream()
+                        : Stream.of(arg.toString()))
+        .toList();
+  }
+
+  /** The command for a JVM of its own, for tests of heap, login and being killed. */
+  static ProcessBuilder process(List<String> jvmOptions, Object... args) {
+    return new ProcessBuilder(
+        words(
+            Path.of(System.getProperty("java.home"), "bin", "java"),
+            "-XX:+UseSerialGC",
+            jvmOptions,
+            "-cp",
+            System.getProperty("java.class.path"),
+            Icetug.class.getName(),
+            args));
+  }
+
+  static Run finish(ProcessBuilder command, Path scratch) throws IOException, InterruptedException {
+    Path out = Files.createTempFile(scratch, "out", ".txt");
+    Path err = Files.createTempFile(scratch, "err", ".txt");
+    return new Run(
+        command.redirectOutput(out.toFile()).redirectError(err.toFile()).start().waitFor(),
+        Files.readString(out),
+        Files.readString(err));
+  }
+
+  /** Migrates a table, and returns its new metadata file. */
+  static String migrate(TestTable table, Object target, Object... more) {
+    return run("migrate", "-l", table.metadataFile(), "-t", target, "--json", more)
+        .exits(0)
+        .table()
+        .path("target_metadata")
+        .asText();
+  }
+
+  static Run verify(TestTable source, Object target, Object... more) {
+    return run("verify", "--source", source.metadataFile(), "--target", target, "--json", more);
+  }
+
+  static List<String> options(String option, Map<String, String> settings) {
+    return settings.entrySet().stream()
+        .flatMap(setting -> Stream.of(option, setting.getKey() + "=" + setting.getValue()))
+        .toList();
+  }
+}

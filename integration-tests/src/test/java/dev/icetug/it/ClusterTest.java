@@ -1,0 +1,311 @@
+package dev.icetug.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.icetug.servers.HadoopCluster;
+import dev.icetug.servers.OzoneCluster;
+import dev.icetug.servers.SiteFiles;
+import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.DiskFileIO;
+import dev.icetug.testkit.Reading;
+import dev.icetug.testkit.TestTable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.hadoop.HadoopFileIO;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Moves between real HDFS, Ozone and Ozone's S3 gateway, in-process and on YARN. */
+class ClusterTest {
+  private static final List<Long> LEFT = List.of(1L, 4L, 6L, 7L, 8L);
+
+  @TempDir static Path dir;
+  private static HadoopCluster hadoop;
+  private static OzoneCluster ozone;
+  private static Map<String, String> environment;
+  private static Configuration conf;
+
+  @BeforeAll
+  static void start() throws IOException {
+    hadoop = HadoopCluster.startWithYarn(dir.resolve("hadoop"));
+    ozone = OzoneCluster.start(dir.resolve("ozone"));
+    environment =
+        Map.of(
+            "HADOOP_CONF_DIR",
+            hadoop.confDir().toString(),
+            "OZONE_CONF_DIR",
+            SiteFiles.write(dir.resolve("ozone-conf"), ozone.settings()).toString());
+    conf = new Configuration();
+    Stream.of(hadoop.settings(), ozone.settings()).forEach(settings -> settings.forEach(conf::set));
+  }
+
+  @AfterAll
+  static void stop() {
+    Optional.ofNullable(ozone).ifPresent(OzoneCluster::close);
+    Optional.ofNullable(hadoop).ifPresent(HadoopCluster::close);
+  }
+
+  private static Cli.Run run(Object... args) {
+    return Cli.runIn(environment, args, Cli.options("-D", ozone.s3().s3aSettings()));
+  }
+
+  private static String fresh(Object root) {
+    return root + "/t" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+  }
+
+  private static TestTable table(String location, int format) {
+    return TestTable.create(
+            new HadoopFileIO(conf), location, format, TestTable.SCHEMA, TestTable.BY_REGION)
+        .append(1, 2, 3, 4, 5, 6)
+        .append(7, 8)
+        .deleteByPosition(2, 3, 5);
+  }
+
+  /** Migrates at row level, and returns the new metadata file. */
+  private static String move(String from, String to, Object... more) {
+    JsonNode table =
+        run("migrate", "-l", from, "-t", to, "--verify", "rows", "--json", more).exits(0).table();
+    assertThat(table.at("/verification/rows").asInt()).isEqualTo(LEFT.size());
+    return table.path("target_metadata").asText();
+  }
+
+  private static void remove(String folder) throws IOException {
+    org.apache.hadoop.fs.Path path = new org.apache.hadoop.fs.Path(folder);
+    assertThat(path.getFileSystem(conf).delete(path, true)).isTrue();
+  }
+
+  private static List<Long> readThroughS3(String metadata) {
+    try (S3FileIO io = new S3FileIO()) {
+      io.initialize(ozone.s3().fileIoProperties());
+      return Reading.ids(Reading.open(io, metadata));
+    }
+  }
+
+  private static Map<String, ByteBuffer> contents(String folder) throws IOException {
+    org.apache.hadoop.fs.Path path = new org.apache.hadoop.fs.Path(folder);
+    Map<String, ByteBuffer> contents = new TreeMap<>();
+    for (RemoteIterator<LocatedFileStatus> files = path.getFileSystem(conf).listFiles(path, true);
+        files.hasNext(); ) {
+      LocatedFileStatus file = files.next();
+      try (InputStream in = path.getFileSystem(conf).open(file.getPath())) {
+
+        contents.put(file.getPath().toString(), ByteBuffer.wrap(in.readAllBytes()));
+      }
+    }
+    return contents;
+  }
+
+  @Test
+  void aTableMovesFromHdfsToLocalDiskAndBack() throws IOException {
+    String source = fresh(hadoop.uri());
+    table(source, 2);
+    String local = fresh("file:" + dir);
+
+    move(source, local);
+    remove(source);
+    String back = move(local, fresh(""));
+    Disk.remove(DiskFileIO.path(local));
+
+    assertThat(Reading.ids(Reading.open(new HadoopFileIO(conf), back))).isEqualTo(LEFT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void deletesAndVectorsMoveBetweenAllThreeStores(int format) throws IOException {
+    String source = fresh(hadoop.uri());
+    String inOzone = fresh(ozone.uri());
+    table(source, format);
+
+    move(source, inOzone);
+    JsonNode bytes =
+        run("verify", "--source", source, "--target", inOzone, "--level", "bytes", "--json")
+            .exits(0)
+            .json()
+            .path("bytes_coverage");
+    String fromHdfs = move(source, fresh("s3a://" + OzoneCluster.S3_BUCKET));
+    String fromOzone = move(inOzone, fresh("s3a://" + OzoneCluster.S3_BUCKET));
+    remove(source);
+    remove(inOzone);
+
+    assertThat(bytes.path("by_store_checksum").asInt()).isEqualTo(4);
+    assertThat(List.of(readThroughS3(fromHdfs), readThroughS3(fromOzone))).containsOnly(LEFT);
+  }
+
+  @Test
+  void distCpAndVerificationRunOnYarnWithNoSecretInTheJob() throws IOException {
+    String source = fresh(hadoop.uri());
+    String inOzone = fresh(ozone.uri());
+    String inS3 = fresh("s3://" + OzoneCluster.S3_BUCKET);
+    table(source, 2);
+
+    move(source, inOzone, "--engine", "distcp", "--maps", "1");
+    String copy = move(inOzone, inS3, "--engine", "distcp", "--maps", "1", "--bandwidth", "50");
+    JsonNode onYarn =
+        run(
+                "verify",
+                "--source",
+                inOzone,
+                "--target",
+                inS3,
+                "--level",
+                "rows",
+                "--engine",
+                "mapreduce",
+                "--maps",
+                "1",
+                "--json")
+            .exits(0)
+            .json();
+
+    assertThat(onYarn.path("read_in_job").asInt()).isEqualTo(12);
+    assertThat(onYarn.path("row_digests"))
+        .isEqualTo(
+            run("verify", "--source", inOzone, "--target", inS3, "--level", "rows", "--json")
+                .json()
+                .path("row_digests"));
+    assertThat(readThroughS3(copy)).isEqualTo(LEFT);
+    List<String> jobs =
+        contents(hadoop.uri() + "/").entrySet().stream()
+            .filter(file -> file.getKey().endsWith("_conf.xml"))
+            .map(file -> new String(file.getValue().array(), UTF_8))
+            .toList();
+    assertThat(jobs).hasSize(3).noneMatch(job -> job.contains(ozone.s3().secretKey()));
+  }
+
+  @Test
+  void throughABucketLinkMigrateWritesSideBySide() throws IOException {
+    String source = fresh(ozone.uri());
+    TestTable table = table(source, 2);
+    Map<String, ByteBuffer> before = contents(source);
+
+    Cli.Run run =
+        run(
+                "migrate",
+                "-l",
+                source,
+                "-t",
+                "s3://" + OzoneCluster.LINK_BUCKET + source.substring(source.lastIndexOf('/')),
+                "--json")
+            .exits(0)
+            .says("gc.enabled=false");
+
+    assertThat(run.table().at("/copy/shared").asInt()).isEqualTo(4);
+    assertThat(run.table().at("/verification/shares_storage").asText()).isEqualTo("yes");
+    assertThat(readThroughS3(run.table().path("target_metadata").asText())).isEqualTo(LEFT);
+    assertThat(contents(source))
+        .containsAllEntriesOf(before)
+        .allSatisfy(
+            (file, unused) ->
+                assertThat(
+                        before.containsKey(file) || file.matches(".*/(relocated-\\w+|_icetug)/.*"))
+                    .as(file)
+                    .isTrue());
+    assertThat(Reading.ids(table.table())).isEqualTo(LEFT);
+  }
+
+  @Test
+  void throughABucketLinkCopyNeedsOverwriteAndUndoRestoresEveryByte() throws IOException {
+    String source = fresh(ozone.uri());
+    String staging = fresh(ozone.uri());
+    table(source, 3);
+    Map<String, ByteBuffer> before = contents(source);
+    String copy =
+        run(
+                "rewrite-path",
+                "-l",
+                source,
+                "-t",
+                "s3://" + OzoneCluster.LINK_BUCKET + source.substring(source.lastIndexOf('/')),
+                "--staging",
+                staging,
+                "--json")
+            .exits(0)
+            .json()
+            .path("target_metadata")
+            .asText();
+
+    run("copy", staging).exits(3).says("the source's own file");
+    assertThat(
+            run("copy", staging + "/file-list", "--overwrite", "--json")
+                .exits(0)
+                .json()
+                .path("shared")
+                .asInt())
+        .isEqualTo(4);
+    assertThat(readThroughS3(copy)).isEqualTo(LEFT);
+    run("copy", staging, "--undo").exits(0);
+
+    assertThat(contents(source)).isEqualTo(before);
+  }
+
+  @Nested
+  class OnDisk extends StorageContract {
+    @Override
+    Map<String, String> settings() {
+      return Map.of();
+    }
+
+    @Override
+    String root() {
+      return dir.toString();
+    }
+  }
+
+  @Nested
+  class OnHdfs extends StorageContract {
+    @Override
+    Map<String, String> settings() {
+      return hadoop.settings();
+    }
+
+    @Override
+    String root() {
+      return hadoop.uri().toString();
+    }
+  }
+
+  @Nested
+  class OnOzone extends StorageContract {
+    @Override
+    Map<String, String> settings() {
+      return ozone.settings();
+    }
+
+    @Override
+    String root() {
+      return ozone.uri().toString();
+    }
+  }
+
+  @Nested
+  class OnTheGateway extends StorageContract {
+    @Override
+    Map<String, String> settings() {
+      return ozone.s3().s3aSettings();
+    }
+
+    @Override
+    String root() {
+      return "s3://" + OzoneCluster.S3_BUCKET;
+    }
+  }
+}

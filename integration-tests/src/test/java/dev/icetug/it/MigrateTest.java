@@ -1,0 +1,191 @@
+package dev.icetug.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.Reading;
+import dev.icetug.testkit.Tamper;
+import dev.icetug.testkit.TestTable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MigrateTest {
+  @TempDir Path dir;
+  private Workspace work;
+  private TestTable table;
+
+  @BeforeEach
+  void setUp() {
+    work = new Workspace(dir);
+    table = work.table(2);
+  }
+
+  private Path atTarget(long id) {
+    return Path.of(
+        table.fileOf(id).location().replace(work.source().toString(), work.target().toString()));
+  }
+
+  @Test
+  void movesVerifiesAndSaysWhatToRegisterWithoutTouchingTheSource() throws IOException {
+    Map<String, ByteBuffer> before = Disk.contents(work.source());
+    work.migrate(table, "--dry-run").exits(0).says("nothing was written");
+    assertThat(work.target()).doesNotExist();
+
+    work.migrate(table)
+        .exits(0)
+        .says("PASS", "Metadata location to register: " + work.moved(table));
+
+    assertThat(Disk.contents(work.source())).isEqualTo(before);
+    assertThat(work.target().resolve("metadata/version-hint.text")).hasContent("7");
+    assertThat(work.migrate(table, "--json").exits(0).table().path("outcome").asText())
+        .isEqualTo("up-to-date");
+    work.assertMovedWhole(table, work.moved(table));
+  }
+
+  @Test
+  void catchingUpCopiesAndVerifiesOnlyWhatIsNew() {
+    work.migrate(table).exits(0);
+
+    JsonNode second = work.migrate(table.append(10), "--json").exits(0).table();
+
+    assertThat(second.at("/copy/copied").asInt()).isEqualTo(4);
+    assertThat(second.at("/copy/already_there").asInt()).isZero();
+    assertThat(second.at("/verification/snapshots").asInt()).isEqualTo(1);
+    assertThat(work.target().resolve("metadata/version-hint.text")).hasContent("8");
+  }
+
+  @Test
+  void publishesNothingWhenVerificationFails() throws IOException {
+    Disk.copyFile(Path.of(table.fileOf(1).location()), atTarget(1));
+    Disk.flip(atTarget(1), 10);
+
+    work.migrate(table, "--trust-sizes", "--verify", "bytes").exits(1).says("BYTES_DIFFER");
+
+    work.assertNothingPublished();
+  }
+
+  @Test
+  void aRerunSuppliesALostFileAndReportsADamagedOne() throws IOException {
+    work.migrate(table).exits(0);
+    Files.delete(atTarget(1));
+    assertThat(work.migrate(table, "--json").exits(0).table().at("/copy/copied").asInt())
+        .isEqualTo(1);
+
+    Disk.shorten(atTarget(1), 1);
+    work.migrate(table).exits(1).says("WRONG_SIZE");
+    work.migrate(table, "--overwrite").exits(0);
+
+    work.assertMovedWhole(table, work.moved(table));
+  }
+
+  @Test
+  void buildsOnAnotherToolsCopyOnlyIfItIsSound() throws IOException {
+    work.rewrite(table).exits(0);
+    Workspace.copyRows(work.staging());
+    Tamper copy =
+        new Tamper(work.moved(table))
+            .compressing("snappy")
+            .entries(entry -> {})
+            .lists(list -> list.put("manifest_length", 1L));
+    table.append(10).deleteByPosition(1);
+
+    work.migrate(table).exits(3).says("is damaged", "manifest_length");
+    copy.entries(entry -> {});
+    work.migrate(table).exits(0);
+
+    work.assertMovedWhole(table, work.moved(table));
+  }
+
+  @Test
+  void refusesATargetWithCommitsOfItsOwn() throws IOException {
+    TestTable.open(Cli.migrate(table, work.target())).append(50);
+    Map<String, ByteBuffer> before = Disk.contents(work.target().resolve("metadata"));
+
+    work.migrate(table).exits(3).says("commits of its own");
+    work.migrate(table.append(10), "--overwrite").exits(3).says("commits of its own");
+    work.migrate(table.append(11)).exits(3).says("commits of its own");
+
+    assertThat(Disk.contents(work.target().resolve("metadata"))).isEqualTo(before);
+  }
+
+  @Test
+  void adoptsAnInterruptedRunsManifestsEvenFromAnotherDeflater() throws IOException {
+    work.rewrite(table).exits(0);
+    Cli.run("copy", work.staging(), "--no-publish").exits(0);
+    for (Path list : Disk.find(work.target(), "snap-")) {
+      Files.delete(list);
+    }
+    Path manifest = Disk.first(work.target(), "m0.avro");
+    byte[] before = Files.readAllBytes(manifest);
+    new Tamper(work.moved(table)).avro(manifest, entries -> {});
+    assertThat(Files.readAllBytes(manifest)).isNotEqualTo(before);
+
+    work.migrate(table).exits(0);
+
+    work.assertMovedWhole(table, work.moved(table));
+  }
+
+  @Test
+  void finishesASyncedTargetWithoutCopyingItsDataAgain() throws IOException {
+    Disk.copy(work.source(), work.target());
+    Object untouched = Files.getAttribute(atTarget(1), "unix:ino");
+    Disk.flip(atTarget(8), 10);
+
+    work.migrate(table).exits(3).says("plain copy or sync", "--overwrite");
+    assertThat(Cli.verify(table, work.target()).exits(1).codes()).contains("SOURCE_LOCATION");
+    work.migrate(table, "--overwrite", "--verify", "bytes").exits(0);
+
+    assertThat(Files.getAttribute(atTarget(1), "unix:ino")).isEqualTo(untouched);
+    work.assertMovedWhole(table, work.moved(table));
+  }
+
+  @Test
+  void oneStoreUnderTwoNamesIsWrittenSideBySideAndCaughtUp() throws IOException {
+    Path link = Files.createSymbolicLink(dir.resolve("link"), work.source());
+    Cli.run("migrate", "-l", table.metadataFile(), "-t", link, "--overwrite")
+        .exits(0)
+        .says("gc.enabled=false", "DO NOT DELETE THE SOURCE");
+    table.append(10).deleteByPosition(1);
+    Map<String, ByteBuffer> before = Disk.contents(work.source());
+    before.keySet().removeIf(path -> path.startsWith("_icetug"));
+
+    String copy = Cli.migrate(table, link);
+
+    assertThat(copy).startsWith(link + "/metadata/relocated-");
+    assertThat(Disk.contents(work.source())).containsAllEntriesOf(before);
+    assertThat(Reading.everySnapshot(copy)).isEqualTo(Reading.everySnapshot(table.metadataFile()));
+    assertThat(
+            Cli.verify(table, copy, "--level", "rows")
+                .exits(0)
+                .json()
+                .path("shares_storage")
+                .asText())
+        .isEqualTo("yes");
+  }
+
+  @Test
+  void nonAsciiPathsWorkThroughTheLauncherInTheCLocale() throws Exception {
+    TestTable accented =
+        TestTable.partitioned(dir.resolve("größe/表"), 2).append(1, 2, 3).deleteByPosition(2);
+    ProcessBuilder launcher =
+        new ProcessBuilder(
+            Cli.ROOT.resolve("icetug").toString(),
+            "migrate",
+            "-l",
+            accented.location(),
+            "-t",
+            dir + "/ñ");
+    launcher.environment().putAll(Map.of("LANG", "C", "LC_ALL", "C"));
+
+    Cli.finish(launcher, dir).exits(0).says(dir + "/ñ/metadata/v3.metadata.json");
+
+    assertThat(Reading.ids(dir + "/ñ/metadata/v3.metadata.json")).containsExactly(1L, 3L);
+  }
+}

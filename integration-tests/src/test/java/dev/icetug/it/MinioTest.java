@@ -1,0 +1,198 @@
+package dev.icetug.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.icetug.core.Parallel;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.StoreSettings;
+import dev.icetug.core.storage.WriteMode;
+import dev.icetug.servers.MinioServer;
+import dev.icetug.servers.RecordingProxy;
+import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.io.TempDir;
+
+/** S3 as MinIO serves it, seen through a proxy that logs each request. */
+@EnabledIfEnvironmentVariable(named = "ICETUG_MINIO", matches = ".+")
+class MinioTest {
+  @TempDir static Path dir;
+  private static MinioServer first;
+  private static MinioServer second;
+  private static RecordingProxy firstLog;
+  private static RecordingProxy secondLog;
+  private static List<String> fromFirst;
+
+  @BeforeAll
+  static void start() throws IOException {
+    first =
+        MinioServer.start(dir.resolve("first"), "first-user", "first-secret-key", "lake", "other");
+    second =
+        MinioServer.start(dir.resolve("second"), "second-user", "second-secret-key", "lake", "far");
+    firstLog = RecordingProxy.start(first.s3().uri());
+    secondLog = RecordingProxy.start(second.s3().uri());
+    fromFirst = Cli.options("--source-conf", first.s3().through(firstLog).s3aSettings());
+    TestTable table = new Workspace(dir).table(2);
+    // A file that is large enough for parts. No level here decodes it.
+    Path large = Files.write(dir.resolve("old/data/large.parquet"), new byte[12 << 20]);
+    table
+        .table()
+        .newAppend()
+        .appendFile(
+            org.apache.iceberg.DataFiles.builder(table.table().spec())
+                .withPath(large.toString())
+                .withPartitionPath("region=x")
+                .withFileSizeInBytes(12 << 20)
+                .withRecordCount(1)
+                .build())
+        .commit();
+    Cli.migrate(table, "s3://lake/t", Cli.options("--target-conf", first.settings()));
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    firstLog.close();
+    secondLog.close();
+    first.close();
+    second.close();
+  }
+
+  @BeforeEach
+  void clearLogs() {
+    firstLog.reset();
+    secondLog.reset();
+  }
+
+  private static Cli.Run toSecond(String target, Object... more) {
+    return Cli.run(
+        "migrate",
+        "-l",
+        "s3://lake/t",
+        "-t",
+        target,
+        fromFirst,
+        Cli.options("--target-conf", second.s3().through(secondLog).s3aSettings()),
+        "--json",
+        more);
+  }
+
+  private static Stream<RecordingProxy.Request> data(RecordingProxy log, String method) {
+    return log.requests().stream()
+        .filter(
+            request -> request.method().equals(method) && request.path().endsWith("large.parquet"));
+  }
+
+  @Test
+  void betweenTwoServersDataIsStreamedAndNoSecretIsStored() throws IOException {
+    Cli.Run run = toSecond("s3://lake/streamed", "--verify", "bytes").exits(0);
+
+    assertThat(data(firstLog, "GET")).hasSize(1);
+    assertThat(data(secondLog, "PUT"))
+        .hasSize(2)
+        .allMatch(request -> request.copySource().isEmpty());
+    assertThat(run.table().at("/verification/bytes_coverage/streamed").asInt()).isZero();
+    assertThat(run.out() + run.err()).doesNotContain("secret-key");
+    assertThat(Disk.contents(dir.resolve("second")).entrySet())
+        .filteredOn(file -> file.getKey().contains("streamed/"))
+        .isNotEmpty()
+        .noneMatch(file -> new String(file.getValue().array(), UTF_8).contains("secret-key"));
+  }
+
+  @Test
+  void betweenTwoBucketsOfOneServerTheServerCopies() {
+    Cli.run(
+            "migrate",
+            "-l",
+            "s3a://lake/t",
+            "-s",
+            "s3://lake/t",
+            "-t",
+            "s3a://other/t",
+            Cli.options("-D", first.s3().through(firstLog).s3aSettings()),
+            "-D",
+            "fs.s3a.multipart.threshold=6M",
+            "-D",
+            "fs.s3a.multipart.size=5M")
+        .exits(0);
+
+    assertThat(data(firstLog, "GET")).isEmpty();
+    assertThat(data(firstLog, "PUT"))
+        .hasSize(3)
+        .allMatch(request -> request.copySource().isPresent());
+    Cli.run(
+            "verify",
+            "--source",
+            "s3://lake/t",
+            "--target",
+            "s3://other/t",
+            "--level",
+            "bytes",
+            Cli.options("-D", first.settings()))
+        .exits(0);
+  }
+
+  @Test
+  void distCpUsesEachSidesOwnCredentials() {
+    toSecond("s3://far/t", "--engine", "distcp", "--verify", "bytes").exits(0);
+
+    assertThat(data(secondLog, "PUT")).isNotEmpty();
+  }
+
+  @Test
+  void throttlingIsRetried() {
+    Set<String> seen = ConcurrentHashMap.newKeySet();
+    secondLog.refuse(
+        503,
+        request ->
+            request.path().contains("/data/") && seen.add(request.method() + request.path()));
+
+    toSecond("s3://lake/throttled").exits(0);
+
+    assertThat(seen).hasSizeGreaterThan(10);
+  }
+
+  @Test
+  void forbiddenIsNeverTakenForMissing() {
+    toSecond("s3://lake/forbidden").exits(0);
+    secondLog.refuse(403, request -> request.path().endsWith("large.parquet"));
+
+    Cli.Run verify =
+        Cli.run(
+            "verify",
+            "--source",
+            "s3://lake/t",
+            "--target",
+            "s3://lake/forbidden",
+            "--json",
+            fromFirst,
+            Cli.options("--target-conf", second.s3().through(secondLog).s3aSettings()));
+
+    assertThat(verify.exits(5).codes()).containsExactly("INACCESSIBLE");
+    toSecond("s3://lake/never").exits(4).says("large.parquet");
+  }
+
+  @Test
+  void listingsArePaged() {
+    try (Storage storage = new Storage(StoreSettings.NONE.with(second.settings()), List.of());
+        Parallel parallel = new Parallel(8)) {
+      parallel.forEach(
+          IntStream.range(0, 1005).boxed().toList(),
+          i -> storage.write("s3://far/many/" + i, new byte[0], WriteMode.CREATE));
+
+      assertThat(storage.list("s3://far/many")).hasSize(1005);
+    }
+  }
+}
