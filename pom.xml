@@ -26,6 +26,7 @@
     <module>cli-plugin</module>
     <module>test-servers</module>
     <module>integration-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -283,6 +284,16 @@
         <artifactId>iceberg-aws</artifactId>
         <version>${iceberg.version}</version>
       </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.53.2.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.8</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -340,6 +351,9 @@
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <AWS_ACCESS_KEY_ID>dummy-access-key</AWS_ACCESS_KEY_ID>
+              <AWS_SECRET_ACCESS_KEY>dummy-secret-value</AWS_SECRET_ACCESS_KEY>
+              <AWS_REGION>us-east-1</AWS_REGION>
             </environmentVariables>
             <excludedEnvironmentVariables>HADOOP_CONF_DIR,OZONE_CONF_DIR</excludedEnvironmentVariables>
             <systemPropertyVariables>

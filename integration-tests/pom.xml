@@ -24,11 +24,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-aws</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>dev.icetug</groupId>
       <artifactId>icetug-testkit</artifactId>
     </dependency>

@@ -23,7 +23,11 @@ final class ExitCode {
   }
 
   static int of(Verification verification) {
-    return switch (verification.outcome()) {
+    return of(verification.outcome());
+  }
+
+  static int of(Verification.Outcome outcome) {
+    return switch (outcome) {
       case PASS -> OK;
       case FAIL -> CHECK_FAILED;
       case NOT_VERIFIED -> NOT_VERIFIED;

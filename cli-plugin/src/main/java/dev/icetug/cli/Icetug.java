@@ -133,6 +133,8 @@ public final class Icetug {
     commands.put("copy", CopyCommand::new);
     commands.put("verify", VerifyCommand::new);
     commands.put("baseline", BaselineCommand::new);
+    commands.put("register", RegisterCommand::new);
+    commands.put("status", StatusCommand::new);
     commands.put("inspect", InspectCommand::new);
     if (!args.isEmpty() && commands.containsKey(args.get(0))) {
       commands.keySet().retainAll(Set.of(args.get(0)));
@@ -201,12 +203,6 @@ public final class Icetug {
           "Java ran out of memory. Give it more with ICETUG_OPTS=-Xmx8g, or lower --threads, and"
               + " run the command again.");
     }
-    return IcetugException.within(failure)
-        .orElseGet(
-            () ->
-                new IcetugException(
-                    ErrorCode.INTERNAL_ERROR,
-                    "icetug failed unexpectedly: %s. Run it again with --verbose, and report the trace."
-                        .formatted(IcetugException.reason(failure))));
+    return IcetugException.expected(failure);
   }
 }

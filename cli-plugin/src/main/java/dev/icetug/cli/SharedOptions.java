@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
@@ -85,6 +86,17 @@ final class SharedOptions {
   boolean help;
 
   Session open(Invocation invocation) {
+    return open(invocation, Map.of(), Map.of());
+  }
+
+  /**
+   * The two maps hold settings that catalogs imply for each side. The user's own options win over
+   * them.
+   */
+  Session open(
+      Invocation invocation,
+      Map<String, String> sourceDefaults,
+      Map<String, String> targetDefaults) {
     if (threads < 0 || threads > MAX_THREADS) {
       throw new IcetugException(
           ErrorCode.USAGE,
@@ -104,12 +116,17 @@ final class SharedOptions {
             .filter(folder -> folder != null && !folder.isEmpty())
             .map(Path::of)
             .toList();
-    StoreSettings both = new StoreSettings(folders, files, Pairs.settings("--set", settings));
+    Map<String, String> both = Pairs.settings("--set", settings);
+    StoreSettings source =
+        new StoreSettings(folders, files, sourceDefaults)
+            .with(both)
+            .with(Pairs.settings("--source-conf", sourceSettings));
+    StoreSettings target =
+        new StoreSettings(folders, files, targetDefaults)
+            .with(both)
+            .with(Pairs.settings("--target-conf", targetSettings));
     List<Mapping> mounted = Pairs.mappings("--mount", "RECORDED=ADDRESS", mounts);
-    Sides sides =
-        new Sides(
-            new Storage(both.with(Pairs.settings("--source-conf", sourceSettings)), mounted),
-            new Storage(both.with(Pairs.settings("--target-conf", targetSettings)), mounted));
+    Sides sides = new Sides(new Storage(source, mounted), new Storage(target, mounted));
     ProgressDisplay progress = new ProgressDisplay(invocation.terminal(), invocation.interactive());
     return new Session(
         sides,

@@ -8,7 +8,9 @@ import dev.icetug.cli.output.VerificationText;
 import dev.icetug.copy.WorkFolder;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Prefixes;
 import dev.icetug.core.storage.Sides;
+import dev.icetug.migrator.FleetVerification;
 import dev.icetug.verifier.StagedMetadata;
 import dev.icetug.verifier.Verification;
 import dev.icetug.verifier.Verifier;
@@ -63,6 +65,8 @@ final class VerifyCommand implements Subcommand {
       description =
           "Take the copy's metadata JSON from this staging folder, before it is published.")
   private @Nullable String staged;
+
+  @Mixin private SelectionOptions selecting = new SelectionOptions();
 
   @Mixin private MappingOptions mapping = new MappingOptions();
 
@@ -128,13 +132,17 @@ final class VerifyCommand implements Subcommand {
 
   @Override
   public int run(Invocation invocation) {
-    if ((source == null) == (baseline == null)) {
+    if (source != null && baseline != null) {
       throw new IcetugException(ErrorCode.USAGE, "Give either --source or --baseline.");
+    }
+    selecting.check(source != null || baseline != null, "--source, --baseline");
+    if (selecting.isGiven()) {
+      return verifyMany(invocation);
     }
     if (target == null && staged == null) {
       throw new IcetugException(ErrorCode.USAGE, "Give the copy with --target.");
     }
-    VerifyOptions options = options();
+    VerifyOptions options = options(mapping.prefixes());
     try (Session session = shared.open(invocation)) {
       Optional.ofNullable(report).ifPresent(session::checkReportName);
       Verification result = verify(session, options);
@@ -147,11 +155,37 @@ final class VerifyCommand implements Subcommand {
             List.of(HtmlReport.Section.of(result.source().metadataFile(), result)));
       }
       session.terminal().document("verify", Documents.verification(result));
-      return ExitCode.of(result);
+      return ExitCode.of(result.outcome());
     }
   }
 
-  private VerifyOptions options() {
+  private int verifyMany(Invocation invocation) {
+    if (target != null || staged != null) {
+      throw new IcetugException(
+          ErrorCode.USAGE,
+          "--target and --staged are for one table. For many, give --target-prefix, --map or"
+              + " --target-catalog.");
+    }
+    Prefixes given =
+        selecting.catalogs.target == null ? mapping.requiredPrefixes() : mapping.prefixes();
+    try (CatalogOptions.CatalogSession opened = selecting.open(shared, invocation)) {
+      Session session = opened.session();
+      Optional.ofNullable(report).ifPresent(session::checkReportName);
+      Prefixes prefixes = selecting.withDefaults(given, session.sides().source());
+      VerifyOptions options = options(prefixes);
+      List<FleetVerification.Result> results =
+          FleetVerification.run(
+              session.sides(),
+              session.workers(),
+              opened.catalogs(),
+              selecting.select(session, opened.catalogs(), prefixes, List.of()),
+              options);
+      session.endOfWork();
+      return FleetVerifyReport.print(session, results, Optional.ofNullable(report));
+    }
+  }
+
+  private VerifyOptions options(Prefixes prefixes) {
     if (engine == Engine.MAPREDUCE && baseline != null) {
       throw new IcetugException(
           ErrorCode.USAGE,
@@ -161,7 +195,7 @@ final class VerifyCommand implements Subcommand {
       throw new IcetugException(ErrorCode.USAGE, "--show-rows cannot be negative.");
     }
     return new VerifyOptions(
-        mapping.prefixes(),
+        prefixes,
         level,
         snapshots,
         mapping.currentSnapshotOnly,

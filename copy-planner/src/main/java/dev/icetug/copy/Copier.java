@@ -242,7 +242,7 @@ public final class Copier {
                       () -> {
                         Verdict verdict = examiner.examine(file);
                         if (verdict == Verdict.ABSENT && distCp.canCopy(list.sides(), file)) {
-                          batch.add(file, examiner.sourceInfo(file).length());
+                          batch.add(file, examiner.sourceInfo(file).length(), 0);
                         } else {
                           carryOut(file, verdict);
                         }
@@ -251,7 +251,7 @@ public final class Copier {
       batch.copy(
           distCp,
           workers,
-          (file, copied) -> {
+          (file, copied, owner) -> {
             journal.add(file, copied);
             countCopy(file, Verdict.ABSENT, copied.length());
           });

@@ -9,4 +9,14 @@ package dev.icetug.copy;
  */
 public record CopyResult(long copied, long bytes, long alreadyThere, long shared, long replaced) {
   public static final CopyResult NOTHING = new CopyResult(0, 0, 0, 0, 0);
+
+  /** The totals after a further copy, which finds the files of this one already there. */
+  public CopyResult then(CopyResult next) {
+    return new CopyResult(
+        copied + next.copied,
+        bytes + next.bytes,
+        alreadyThere + Math.max(0, next.alreadyThere - copied),
+        shared + next.shared,
+        replaced + next.replaced);
+  }
 }

@@ -16,7 +16,6 @@ import dev.icetug.core.storage.Sides;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.BiConsumer;
 import java.util.stream.StreamSupport;
 
 /** The files of one copy that DistCp is to move, with one job for each target filesystem. */
@@ -28,7 +27,12 @@ final class DistCpBatch implements AutoCloseable {
     this.sides = sides;
   }
 
-  void add(Transfer file, long length) {
+  /** Learns of a file that arrived whole, and of the owner that it was added with. */
+  interface Arrivals {
+    void arrived(Transfer file, FileInfo copy, long owner);
+  }
+
+  void add(Transfer file, long length, long owner) {
     String target = sides.target().qualifiedAddress(file.target());
     byFilesystem
         .computeIfAbsent(
@@ -40,10 +44,11 @@ final class DistCpBatch implements AutoCloseable {
                 .text(file.kind().name())
                 .number(file.size())
                 .number(length)
+                .number(owner)
                 .pack());
   }
 
-  private record Pending(Transfer file, long length) {}
+  private record Pending(Transfer file, long length, long owner) {}
 
   private Pending unpack(byte[] record) {
     Unpacker fields = new Unpacker(record);
@@ -52,11 +57,12 @@ final class DistCpBatch implements AutoCloseable {
     return new Pending(
         new Transfer(
             FileKind.valueOf(fields.text()), sides.source(), source, target, fields.number()),
+        fields.number(),
         fields.number());
   }
 
   /** Runs the jobs, and then looks at every file itself: a job's success is not taken on trust. */
-  void copy(DistCpEngine engine, Workers workers, BiConsumer<Transfer, FileInfo> copied) {
+  void copy(DistCpEngine engine, Workers workers, Arrivals arrivals) {
     for (SpillSorter files : byFilesystem.values()) {
       Iterable<DistCpEngine.Item> items =
           () ->
@@ -80,7 +86,7 @@ final class DistCpBatch implements AutoCloseable {
                 Pending pending = unpack(record);
                 check(pending)
                     .ifPresentOrElse(
-                        found -> copied.accept(pending.file(), found),
+                        found -> arrivals.arrived(pending.file(), found, pending.owner()),
                         () -> lacking.add(0, pending.file().target()));
                 workers.progress().advance(1, 0);
               });
@@ -106,6 +112,12 @@ final class DistCpBatch implements AutoCloseable {
         && found.get().length() < pending.length()
         && Spellings.isS3(sides.target().qualifiedAddress(pending.file().target()))) {
       sides.target().delete(pending.file().target());
+    }
+    if (found.isPresent() && sides.target().isLocal(pending.file().target())) {
+      // Hadoop's checksum file would break reads if the file were ever replaced.
+      sides
+          .target()
+          .delete(Locations.parent(pending.file().target()) + "/." + found.get().name() + ".crc");
     }
     return found.filter(file -> file.length() == pending.length());
   }

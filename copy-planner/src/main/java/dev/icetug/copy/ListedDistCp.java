@@ -79,21 +79,21 @@ final class ListedDistCp extends DistCp {
         .setIfUnset(
             "mapreduce.local.map.tasks.maximum",
             Integer.toString(Math.min(options.maps(), Parallel.DEFAULT_THREADS)));
-    // Only HDFS and Ozone have checksums that compare; an S3 ETag would be held against a CRC.
-    boolean objectStore = Spellings.isS3(root);
-    DistCpOptions distCp =
+    // An object store has no cheap rename, so DistCp writes there directly.
+    DistCpOptions.Builder distCp =
         new DistCpOptions.Builder(
                 List.of(HadoopSettings.path(sources.values().iterator().next())),
                 HadoopSettings.path(root + "/"))
             .maxMaps(options.maps())
-            .withMapBandwidth(bandwidth)
-            .withDirectWrite(objectStore)
-            .build();
+            .withDirectWrite(Spellings.isS3(root));
+    if (bandwidth > 0) {
+      distCp.withMapBandwidth(bandwidth);
+    }
     progress.begin("DistCp", sizes.getCount(), sizes.getSum());
     cluster.asUser(
         "DistCp",
         () -> {
-          ListedDistCp tool = new ListedDistCp(cluster, distCp, items, root);
+          ListedDistCp tool = new ListedDistCp(cluster, distCp.build(), items, root);
           try (Job job = tool.createAndSubmitJob()) {
             Optional<String> failure =
                 ClusterJob.await(job, progress, sizes.getCount(), sizes.getSum());

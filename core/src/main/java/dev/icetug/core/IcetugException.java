@@ -51,6 +51,18 @@ public final class IcetugException extends RuntimeException {
     return within(failure).orElseGet(() -> damaged(location, reason(failure), failure));
   }
 
+  /** The failure as it was diagnosed, or else as a defect of icetug. */
+  public static IcetugException expected(Throwable failure) {
+    return within(failure)
+        .orElseGet(
+            () ->
+                new IcetugException(
+                    ErrorCode.INTERNAL_ERROR,
+                    "icetug failed unexpectedly: %s. Run it again with --verbose, and report the trace."
+                        .formatted(reason(failure)),
+                    failure));
+  }
+
   /** The first {@code IcetugException} in a chain of causes. */
   public static Optional<IcetugException> within(Throwable failure) {
     return causes(failure).stream()

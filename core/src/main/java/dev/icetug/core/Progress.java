@@ -21,4 +21,24 @@ public interface Progress {
 
   /** Something to know now, rather than when the run ends. */
   default void note(String message) {}
+
+  /**
+   * For one of many tables that share a display, which counts tables and takes only their bytes.
+   */
+  static Progress bytesOnly(Progress whole) {
+    return new Progress() {
+      @Override
+      public void begin(String step, long files, long bytes) {}
+
+      @Override
+      public void advance(long files, long bytes) {
+        whole.advance(0, bytes);
+      }
+
+      @Override
+      public void note(String message) {
+        whole.note(message);
+      }
+    };
+  }
 }

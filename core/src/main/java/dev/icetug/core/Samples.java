@@ -35,6 +35,11 @@ public final class Samples<K extends Comparable<K>, T> {
     }
   }
 
+  public synchronized void addAll(Group<K, T> group) {
+    group.samples().forEach(item -> add(group.key(), item));
+    counts.merge(group.key(), group.count() - group.samples().size(), Long::sum);
+  }
+
   public synchronized boolean isEmpty() {
     return samples.isEmpty();
   }

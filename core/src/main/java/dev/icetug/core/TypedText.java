@@ -3,11 +3,13 @@ package dev.icetug.core;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.icetug.core.storage.SeekableInput;
+import dev.icetug.core.storage.Storage;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.function.BiConsumer;
 
 /** Opens text as people save it: in UTF-8 or UTF-16, with or without a byte order mark. */
 public final class TypedText {
@@ -20,6 +22,27 @@ public final class TypedText {
     boolean utf16 = head.startsWith("fffe") || head.startsWith("feff");
     in.seek(head.equals("efbbbf") ? 3 : 0);
     return new BufferedReader(new InputStreamReader(in, utf16 ? StandardCharsets.UTF_16 : UTF_8));
+  }
+
+  /** Visits each line that is neither blank nor a {@code #} comment, stripped, with its number. */
+  public static void forEachLine(Storage storage, String file, BiConsumer<Long, String> visitor) {
+    if (storage.file(file).isEmpty()) {
+      throw new IcetugException(
+          ErrorCode.BAD_INPUT_FILE, file + " does not exist. Check the path.");
+    }
+    try (SeekableInput in = storage.open(file);
+        BufferedReader text = open(in)) {
+      long number = 1;
+      for (String line = text.readLine(); line != null; line = text.readLine(), number++) {
+        String stripped = strip(line);
+        if (!stripped.isEmpty() && !stripped.startsWith("#")) {
+          checkDecoded(file, number, stripped);
+          visitor.accept(number, stripped);
+        }
+      }
+    } catch (IOException e) {
+      throw storage.failure("read", file, e);
+    }
   }
 
   /** Refuses a line that was saved in another encoding, since its names would be misread. */

@@ -23,6 +23,8 @@ public final class Warnings {
     PLAN_NOT_USED,
     JOURNAL_NOT_SAVED,
     FILES_REPLACED,
+    SHARED_JOB_FAILED,
+    TWO_CATALOGS,
     SHARED_STORAGE
   }
 
@@ -38,5 +40,10 @@ public final class Warnings {
 
   public List<Samples.Group<Code, Warning>> groups() {
     return samples.groups();
+  }
+
+  /** Takes over the warnings that another collector kept. */
+  public void addAll(Warnings other) {
+    other.groups().forEach(group -> samples.addAll(group));
   }
 }

@@ -1,63 +1,200 @@
 package dev.icetug.migrator;
 
+import dev.icetug.copy.SharedDistCp;
 import dev.icetug.copy.WorkFolder;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.Progress;
+import dev.icetug.core.Warnings;
 import dev.icetug.core.Workers;
 import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Prefixes;
 import dev.icetug.core.storage.Sides;
-import dev.icetug.core.table.TableLocator;
 import dev.icetug.migrator.MoveResult.Outcome;
-import dev.icetug.rewriter.PinnedTable;
-import java.time.Instant;
+import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.verifier.FindingCode;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Moves a table, and keeps the state that lets a later run resume or catch up. */
+/** Moves any number of tables. One bad table does not stop the rest; a store that is down does. */
 public final class Migration {
-  private Migration() {}
+  /** This many storage or catalog failures in a row are taken to have one cause. */
+  private static final int MAX_FAILURES_IN_A_ROW = 10;
 
-  /** A failure is returned as a result, unless it is one of usage. */
-  public static MoveResult run(
+  /**
+   * The tables to move.
+   *
+   * @param single whether the user named exactly one, which then has its state under its own target
+   * @param listed whether they came from a search, in which views and other formats are expected
+   */
+  public record Selection(List<SourceTable> tables, boolean single, boolean listed) {}
+
+  private final Sides sides;
+  private final Workers workers;
+  private final MoveOptions options;
+  private final Selection selection;
+  private final List<TableJob> jobs;
+  private final AtomicInteger failuresInARow = new AtomicInteger();
+  private volatile @Nullable IcetugException halt;
+
+  private Migration(
+      Sides sides, Workers workers, Catalogs catalogs, Selection selection, MoveOptions options) {
+    this.sides = sides;
+    this.workers = workers;
+    this.options = options;
+    this.selection = selection;
+    Progress perTable =
+        selection.single() ? workers.progress() : Progress.bytesOnly(workers.progress());
+    this.jobs =
+        selection.tables().stream()
+            .map(
+                table ->
+                    new TableJob(table, sides, catalogs, options, workers.parallel(), perTable))
+            .toList();
+  }
+
+  /** Returns a result for each table, in the order of the selection. */
+  public static List<MoveResult> run(
       Sides sides,
       Workers workers,
-      String typedTable,
+      Catalogs catalogs,
+      Selection selection,
       Optional<String> stateDir,
       MoveOptions options) {
-    Optional<String> file = Optional.empty();
+    catalogs.target().ifPresent(TableCatalog::checkReachable);
+    Migration migration = new Migration(sides, workers, catalogs, selection, options);
+    migration.run(stateDir);
+    return migration.jobs.stream().map(job -> job.result().orElseThrow()).toList();
+  }
+
+  private void run(Optional<String> stateDir) {
+    step("Checking tables", job -> job.preflight(selection.listed()));
+    Overlaps.stopOverlapping(pending(), sides);
+    if (pending().isEmpty()) {
+      return;
+    }
+    StateFolder state =
+        stateFolder(stateDir, pending().get(0).places().orElseThrow().targetLocation());
+    if (options.dryRun()) {
+      step("Planning tables", job -> job.run(state));
+      return;
+    }
+    if (selection.single()) {
+      // The state lies under the target, which must stay untouched if it is not this table's.
+      step("Checking the target", job -> job.inspectTarget(state));
+    }
+    if (!pending().isEmpty()) {
+      try (RunLease lease = new RunLease(state, jobs.size())) {
+        move(state, lease);
+      }
+    }
+  }
+
+  private StateFolder stateFolder(Optional<String> stateDir, String firstTarget) {
+    Prefixes prefixes = options.prefixes();
+    String home =
+        selection.single()
+            ? firstTarget
+            : prefixes.target().orElseGet(() -> prefixes.more().get(0).to());
+    String folder =
+        sides
+            .target()
+            .absolute(stateDir.orElseGet(() -> Locations.join(home, StateFolder.DEFAULT_NAME)));
+    return new StateFolder(new WorkFolder(sides.reaching(folder, firstTarget), folder));
+  }
+
+  private void move(StateFolder state, RunLease lease) {
+    workers
+        .parallel()
+        .forEach(
+            jobs.stream().filter(job -> job.result().isPresent()).toList(), job -> job.save(state));
+    if (options.distCp().isPresent() && !selection.single()) {
+      try (SharedDistCp shared =
+          new SharedDistCp(sides, options.distCp().get(), options.trustSizes())) {
+        step("Planning the DistCp job", job -> job.offerTo(shared, state));
+        shared.run(workers);
+      }
+    }
+    step(
+        "Migrating tables",
+        job -> {
+          if (lease.isLost()) {
+            throw new IcetugException(
+                ErrorCode.STATE_IN_USE,
+                "Another run has taken over the state folder. Let it finish.");
+          }
+          job.begin(state);
+          attempt(job, () -> job.run(state));
+          try {
+            job.save(state);
+          } catch (IcetugException e) {
+            // The table's outcome stands. Without the record, a rerun only verifies it again.
+            workers
+                .warnings()
+                .add(Warnings.Code.JOURNAL_NOT_SAVED, job.name(), String.valueOf(e.getMessage()));
+          }
+        });
+  }
+
+  private List<TableJob> pending() {
+    return jobs.stream().filter(job -> job.result().isEmpty()).toList();
+  }
+
+  private void step(String name, Consumer<TableJob> action) {
+    workers.step(
+        name,
+        pending(),
+        job -> {
+          IcetugException reason = halt;
+          if (reason != null) {
+            job.stop(reason, false);
+          } else {
+            attempt(job, () -> action.accept(job));
+            countFailures(job);
+          }
+        });
+  }
+
+  private void attempt(TableJob job, Runnable action) {
     try {
-      file = Optional.of(TableLocator.locate(sides.source(), typedTable).file());
-      try (PinnedTable table = new PinnedTable(sides.source(), file.get())) {
-        TableMove move = new TableMove(typedTable, sides, workers, table, options);
-        String folder =
-            stateDir
-                .map(sides.target()::absolute)
-                .orElseGet(() -> Locations.join(move.targetLocation(), StateFolder.DEFAULT_NAME));
-        StateFolder state =
-            new StateFolder(new WorkFolder(sides.reaching(folder, move.targetLocation()), folder));
-        Optional<TableState.Verified> remembered =
-            state.read(move.stateKey()).flatMap(TableState::verified);
-        if (options.dryRun()) {
-          return move.dryRun(remembered);
-        }
-        MoveResult result = move.run(state.workOf(move.stateKey()), remembered);
-        state.write(
-            move.stateKey(),
-            new TableState(
-                typedTable,
-                result.outcome().label(),
-                table.file(),
-                move.verified(),
-                result.copy().copied(),
-                result.copy().bytes(),
-                result.reason(),
-                Instant.now()));
-        return result;
+      action.run();
+    } catch (RuntimeException e) {
+      IcetugException failure = IcetugException.expected(e);
+      if (failure.code() == ErrorCode.USAGE) {
+        throw failure;
       }
-    } catch (IcetugException e) {
-      if (e.code() == ErrorCode.USAGE) {
-        throw e;
-      }
-      return MoveResult.stopped(typedTable, Outcome.FAILED, file, e, workers.warnings());
+      job.stop(failure, !selection.single());
+    }
+  }
+
+  private void countFailures(TableJob job) {
+    Optional<MoveResult> outage =
+        job.result()
+            .filter(result -> result.outcome() == Outcome.FAILED)
+            .filter(
+                result ->
+                    result
+                            .error()
+                            .filter(
+                                error ->
+                                    error.code() == ErrorCode.STORAGE_FAILURE
+                                        || error.code() == ErrorCode.CATALOG_FAILURE)
+                            .isPresent()
+                        || result
+                            .verification()
+                            .filter(check -> check.codes().contains(FindingCode.INACCESSIBLE))
+                            .isPresent());
+    if (outage.isEmpty()) {
+      failuresInARow.set(0);
+    } else if (failuresInARow.incrementAndGet() == MAX_FAILURES_IN_A_ROW) {
+      halt =
+          new IcetugException(
+              ErrorCode.RUN_HALTED,
+              "Not attempted: %d tables in a row failed alike, so the run stopped. The last: %s"
+                  .formatted(MAX_FAILURES_IN_A_ROW, outage.get().reason().orElse("")));
     }
   }
 }

@@ -20,4 +20,5 @@ public record MoveOptions(
     boolean trustSizes,
     Optional<DistCpEngine> distCp,
     boolean recheck,
+    boolean retireSource,
     boolean dryRun) {}

@@ -1,6 +1,7 @@
 package dev.icetug.migrator;
 
 import dev.icetug.copy.CopyResult;
+import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.rewriter.RewriteResult;
@@ -13,6 +14,7 @@ import java.util.Optional;
  *
  * @param verification present when this run verified the table, whatever it found
  * @param error why the table failed or was skipped, unless verification says why
+ * @param retired whether its entry was dropped from the source catalog
  */
 public record MoveResult(
     String name,
@@ -23,6 +25,8 @@ public record MoveResult(
     CopyResult copy,
     Optional<Verification> verification,
     Optional<IcetugException> error,
+    Optional<String> registeredAs,
+    boolean retired,
     Warnings warnings) {
   /** {@code PLANNED} is the outcome of a dry run that found nothing in the way. */
   public enum Outcome {
@@ -38,22 +42,12 @@ public record MoveResult(
     }
   }
 
-  static MoveResult stopped(
-      String name,
-      Outcome outcome,
-      Optional<String> sourceMetadata,
-      IcetugException reason,
-      Warnings warnings) {
-    return new MoveResult(
-        name,
-        outcome,
-        sourceMetadata,
-        Optional.empty(),
-        Optional.empty(),
-        CopyResult.NOTHING,
-        Optional.empty(),
-        Optional.of(reason),
-        warnings);
+  /** The reason as it may be stored. A store's or a catalog's own words might repeat a secret. */
+  Optional<String> failureKind() {
+    return error
+        .filter(failure -> failure.code().category() == ErrorCode.Category.FAILED)
+        .map(failure -> failure.code() + ": see the output of the run.")
+        .or(this::reason);
   }
 
   /** Why the table failed or was skipped, in a line. */

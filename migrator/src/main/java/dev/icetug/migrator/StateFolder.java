@@ -13,7 +13,10 @@ import java.time.DateTimeException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
 
 /** The saved state of a migration: a record and a work folder for each table, keyed by location. */
 public final class StateFolder {
@@ -82,7 +85,15 @@ public final class StateFolder {
             .toList();
     return parallel.map(keys, this::read).stream()
         .flatMap(Optional::stream)
-        .sorted(Comparator.comparing(TableState::name))
+        // A table that once failed before its places were known has a second, older record.
+        .collect(
+            Collectors.toMap(
+                TableState::name,
+                table -> table,
+                BinaryOperator.maxBy(Comparator.comparing(TableState::updated)),
+                TreeMap::new))
+        .values()
+        .stream()
         .toList();
   }
 }

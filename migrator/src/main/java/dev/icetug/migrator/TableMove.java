@@ -5,6 +5,7 @@ import dev.icetug.copy.Copier;
 import dev.icetug.copy.CopyList;
 import dev.icetug.copy.CopyOptions;
 import dev.icetug.copy.CopyResult;
+import dev.icetug.copy.SharedDistCp;
 import dev.icetug.copy.WorkFolder;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
@@ -19,6 +20,7 @@ import dev.icetug.core.storage.Checksum;
 import dev.icetug.core.storage.Contents;
 import dev.icetug.core.storage.Overlap;
 import dev.icetug.core.storage.Sides;
+import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.migrator.MoveResult.Outcome;
 import dev.icetug.migrator.TableState.Verified;
 import dev.icetug.migrator.TargetHistory.Found;
@@ -37,6 +39,8 @@ import dev.icetug.verifier.Verifier;
 import dev.icetug.verifier.VerifyOptions;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
@@ -66,7 +70,11 @@ final class TableMove {
     PrefixMap map =
         options.prefixes().forTable(table.outline().location(), sides.source(), sides.target());
     Relocation plain = new Relocation(table, map, sides, false);
-    if (plain.targetLocation().isEmpty() || plain.targetMetadata().isEmpty()) {
+    boolean unmappedProperty =
+        MetadataFiles.PATH_PROPERTIES.stream()
+            .map(table.outline().properties()::get)
+            .anyMatch(path -> path != null && map.match(path).isEmpty());
+    if (plain.targetLocation().isEmpty() || plain.targetMetadata().isEmpty() || unmappedProperty) {
       // A dry run finds all the other unmapped roots too.
       throw Refusals.combine(
           Rewriter.rewrite(
@@ -95,8 +103,45 @@ final class TableMove {
     return relocation.targetMetadata().orElseThrow();
   }
 
-  String stateKey() {
-    return StateFolder.key(table.outline().location(), targetLocation());
+  TableOutline outline() {
+    return table.outline();
+  }
+
+  CopyResult copied() {
+    return copied;
+  }
+
+  /**
+   * Whether a file is a version that was moved earlier, even one that the source's log has
+   * forgotten.
+   */
+  boolean isEarlierCopy(String file, Optional<Verified> remembered) {
+    if (!Locations.parent(file).equals(Locations.parent(targetMetadata()))
+        || sides.target().file(file).isEmpty()) {
+      return false;
+    }
+    return remembered
+            .filter(last -> last.targetMetadata().equals(file) && isUnchanged(last))
+            .isPresent()
+        || new TargetHistory(sides, table).isAncestor(file);
+  }
+
+  /** Plans the move only to hand its data files to a job that other tables share. */
+  void offerTo(
+      SharedDistCp job,
+      WorkFolder work,
+      Optional<Verified> remembered,
+      Consumer<CopyResult> report) {
+    Optional<Found> base = inspectTarget(remembered);
+    if (base.filter(this::isCurrent).isEmpty()) {
+      withPlan(
+          work,
+          base,
+          list -> {
+            job.add(list, work, workers, report);
+            return true;
+          });
+    }
   }
 
   /** Refuses a target that this table must not be moved into. Writes nothing. */
@@ -191,6 +236,23 @@ final class TableMove {
 
   /** Moves what the verified base lacks, or without one, everything that the target lacks. */
   private MoveResult move(WorkFolder work, Optional<Found> base) {
+    CopyOptions.Overwrite overwrite =
+        options.overwrite() ? CopyOptions.Overwrite.TARGET_ONLY : CopyOptions.Overwrite.NEVER;
+    return withPlan(
+        work,
+        base,
+        list ->
+            copyAndPublish(
+                new Copier(
+                    list,
+                    work,
+                    workers,
+                    new CopyOptions(overwrite, options.trustSizes(), options.distCp(), false)),
+                work,
+                base));
+  }
+
+  private <T> T withPlan(WorkFolder work, Optional<Found> base, Function<CopyList, T> action) {
     String staging = work.resolve("staging");
     boolean resumed =
         base.isEmpty()
@@ -206,16 +268,7 @@ final class TableMove {
                   relocation,
                   rewriteOptions(Optional.of(staging), base.map(Found::file), resumed, false)));
       try (CopyList list = CopyList.ofPlan(sides, work.storage(), staging)) {
-        CopyOptions.Overwrite overwrite =
-            options.overwrite() ? CopyOptions.Overwrite.TARGET_ONLY : CopyOptions.Overwrite.NEVER;
-        return copyAndPublish(
-            new Copier(
-                list,
-                work,
-                workers,
-                new CopyOptions(overwrite, options.trustSizes(), options.distCp(), false)),
-            work,
-            base);
+        return action.apply(list);
       }
     } finally {
       // Staged files can be made again, and staged metadata must not be taken for a table.
@@ -239,7 +292,6 @@ final class TableMove {
                 Optional.of(work.storage()), copier.heldBack(), Optional.of(targetMetadata()));
         if (verify(targetMetadata(), staged, done, false).outcome() != Verification.Outcome.PASS) {
           copier.finish();
-          copied = copier.result();
           return result(Outcome.FAILED, Optional.empty());
         }
       }
@@ -331,6 +383,8 @@ final class TableMove {
         copied,
         verification,
         error,
+        Optional.empty(),
+        false,
         workers.warnings());
   }
 }

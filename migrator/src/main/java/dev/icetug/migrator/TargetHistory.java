@@ -54,6 +54,7 @@ final class TargetHistory {
     List<Found> versions = new ArrayList<>();
     for (String file : TargetFolder.newestVersions(sides, folder, source.uuid(), sourceFolder)) {
       read(file)
+          .filter(outline -> !isCatalogsCopy(file, outline))
           .ifPresent(
               outline -> {
                 if (!published.equals(Optional.of(file))
@@ -82,6 +83,24 @@ final class TargetHistory {
       }
       throw e;
     }
+  }
+
+  /** A Hadoop catalog registers a table by copying its metadata file to a name of its own kind. */
+  private boolean isCatalogsCopy(String file, TableOutline copy) {
+    return Locations.name(file).startsWith("v")
+        && !Locations.name(table.file()).startsWith("v")
+        && source.hasVersionAt(copy.lastUpdatedMillis())
+        && source.metadataLog().stream()
+            .noneMatch(entry -> Locations.name(entry.file()).equals(Locations.name(file)));
+  }
+
+  /**
+   * Whether a file at the target is the copy of an earlier version of this table, or of this one.
+   */
+  boolean isAncestor(String file) {
+    return read(file)
+        .filter(copy -> copy.isSameTableAs(source) && isAncestor(Locations.name(file), copy))
+        .isPresent();
   }
 
   private void requireAncestor(String file, TableOutline copy) {

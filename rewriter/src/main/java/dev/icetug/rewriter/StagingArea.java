@@ -41,13 +41,16 @@ public final class StagingArea {
 
   /** Removes a staging folder, but only one that is marked as icetug's own. */
   public static void remove(Storage storage, String folder, Parallel parallel) {
-    String marker = Locations.join(folder, MARKER);
-    if (storage.file(marker).isPresent()) {
-      // The marker goes last: without it, a rerun could not replace what a kill leaves.
-      Folders.empty(storage, folder, name -> !name.equals(MARKER), parallel);
-      storage.delete(marker);
+    if (storage.file(Locations.join(folder, MARKER)).isPresent()) {
+      clear(storage, folder, parallel);
       storage.delete(folder);
     }
+  }
+
+  /** The marker goes last: without it, a rerun could not replace what a kill leaves. */
+  private static void clear(Storage storage, String folder, Parallel parallel) {
+    Folders.empty(storage, folder, name -> !name.equals(MARKER), parallel);
+    storage.delete(Locations.join(folder, MARKER));
   }
 
   String folder() {
@@ -119,18 +122,17 @@ public final class StagingArea {
     if (mode == null) {
       return;
     }
-    Set<String> folders = new TreeSet<>(Comparator.reverseOrder());
-    for (String path : written) {
-      for (int slash = path.indexOf('/'); slash > 0; slash = path.indexOf('/', slash + 1)) {
-        folders.add(path.substring(0, slash));
+    if (written.contains(MARKER)) {
+      clear(storage, folder, parallel);
+    } else {
+      Set<String> folders = new TreeSet<>(Comparator.reverseOrder());
+      for (String path : written) {
+        for (int slash = path.indexOf('/'); slash > 0; slash = path.indexOf('/', slash + 1)) {
+          folders.add(path.substring(0, slash));
+        }
       }
-    }
-    // The marker goes last: without it, a rerun could not replace what is left.
-    boolean marked = written.remove(MARKER);
-    parallel.forEach(written, path -> storage.delete(locationOf(path)));
-    folders.forEach(path -> storage.delete(locationOf(path)));
-    if (marked) {
-      storage.delete(locationOf(MARKER));
+      parallel.forEach(written, path -> storage.delete(locationOf(path)));
+      folders.forEach(path -> storage.delete(locationOf(path)));
     }
     if (!existed) {
       storage.delete(folder);

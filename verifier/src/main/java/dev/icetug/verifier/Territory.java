@@ -1,6 +1,5 @@
 package dev.icetug.verifier;
 
-import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.location.Spellings;
@@ -28,21 +27,7 @@ final class Territory {
   }
 
   boolean isTarget(String location) {
-    if (inPlace) {
-      return true;
-    }
-    PrefixMap.Match target = reverse.match(location).orElse(null);
-    if (target == null || Locations.climbs(target.remainder())) {
-      return false;
-    }
-    // Where the prefixes nest, the deeper one owns it; where they are one place, its own spelling.
-    return map.match(location)
-        .map(
-            source ->
-                source.remainder().length() == target.remainder().length()
-                    ? target.literal()
-                    : target.remainder().length() < source.remainder().length())
-        .orElse(true);
+    return inPlace || map.isResult(reverse, location);
   }
 
   boolean isSource(String location) {

@@ -170,6 +170,8 @@ public final class Documents {
         .put("outcome", move.outcome().label())
         .put("source_metadata", move.sourceMetadata().orElse(null))
         .put("target_metadata", move.targetMetadata().orElse(null))
+        .put("registered_as", move.registeredAs().orElse(null))
+        .put("source_retired", move.retired())
         .put("reason", move.reason().orElse(null))
         .put("error", move.error().map(Documents::error).orElse(null))
         .put("plan", move.plan().map(Documents::plan).orElse(null))

@@ -33,7 +33,11 @@ public final class MoveText {
         move.outcome() == MoveResult.Outcome.UP_TO_DATE
             ? "The target is up to date."
             : "Migrated. " + PlanText.copy(move.copy(), false));
-    lines.add("Metadata location to register: " + move.targetMetadata().orElseThrow());
+    lines.add(
+        move.registeredAs()
+                .map(name -> "Registered as " + name + ": ")
+                .orElse("Metadata location to register: ")
+            + move.targetMetadata().orElseThrow());
     return lines;
   }
 }

@@ -68,6 +68,24 @@ public final class PrefixMap {
         targetSpellings);
   }
 
+  /**
+   * Whether a location belongs to a target prefix of this map, given its {@link #reversed} form.
+   */
+  public boolean isResult(PrefixMap reverse, String location) {
+    Match target = reverse.match(location).orElse(null);
+    if (target == null || Locations.climbs(target.remainder())) {
+      return false;
+    }
+    // Where the prefixes nest, the deeper one owns it; where they are one place, its own spelling.
+    return match(location)
+        .map(
+            source ->
+                source.remainder().length() == target.remainder().length()
+                    ? target.literal()
+                    : target.remainder().length() < source.remainder().length())
+        .orElse(true);
+  }
+
   /** Whether free text, such as a property value, names a place under a source prefix. */
   public boolean isMentionedIn(String text) {
     for (Mapping mapping : mappings) {

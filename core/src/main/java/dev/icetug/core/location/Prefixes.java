@@ -49,6 +49,26 @@ public record Prefixes(Optional<String> source, Optional<String> target, List<Ma
     return new PrefixMap(List.copyOf(bySource.values()), sourceStorage.spellings());
   }
 
+  /**
+   * Whether a metadata file lies where the mappings send tables, rather than where they take them
+   * from.
+   */
+  public boolean isTarget(String metadataFile, Storage storage) {
+    List<Mapping> rules =
+        new ArrayList<>(
+            more.stream()
+                .map(rule -> new Mapping(rule.from(), storage.absolute(rule.to())))
+                .toList());
+    if (target.isPresent() && source.isEmpty()) {
+      return storage
+          .spellings()
+          .contains(Locations.join(storage.absolute(target.get()), "metadata"), metadataFile);
+    }
+    target.ifPresent(to -> rules.add(new Mapping(source.orElseThrow(), storage.absolute(to))));
+    PrefixMap map = new PrefixMap(rules, storage.spellings());
+    return map.isResult(map.reversed(storage.spellings()), metadataFile);
+  }
+
   /** A table may record relative text, which a relative prefix then matches as it stands. */
   private static String sourcePrefix(String prefix, String tableLocation, Storage storage) {
     if (prefix.isEmpty() || Locations.isRelative(tableLocation)) {

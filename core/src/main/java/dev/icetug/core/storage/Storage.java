@@ -13,6 +13,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -27,14 +28,17 @@ public final class Storage implements AutoCloseable {
   private static final Store LOCAL = new LocalStore();
 
   private final Connections connections;
+  private final boolean ownsConnections;
   private final Spellings spellings;
   private final PrefixMap mounts;
 
   public Storage(StoreSettings settings, List<Mapping> mounts) {
-    this(new Connections(settings), settings.spellings(), mounts);
+    this(new Connections(settings), true, settings.spellings(), mounts);
   }
 
-  private Storage(Connections connections, Spellings spellings, List<Mapping> mounts) {
+  private Storage(
+      Connections connections, boolean ownsConnections, Spellings spellings, List<Mapping> mounts) {
+    this.ownsConnections = ownsConnections;
     this.connections = connections;
     this.spellings = spellings;
     this.mounts =
@@ -53,9 +57,16 @@ public final class Storage implements AutoCloseable {
     return new Storage(StoreSettings.NONE, List.of());
   }
 
-  /** A view with other mounts on the same connections. Only the original needs closing. */
+  /** A view with other mounts on the same connections. It needs no closing. */
   public Storage withMounts(List<Mapping> otherMounts) {
-    return new Storage(connections, spellings, otherMounts);
+    return new Storage(connections, false, spellings, otherMounts);
+  }
+
+  /** This storage with further settings, such as one table's credentials. The caller closes it. */
+  public Storage withSettings(Map<String, String> more) {
+    return more.isEmpty()
+        ? withMounts(mounts())
+        : new Storage(new Connections(settings().with(more)), true, spellings, mounts());
   }
 
   public StoreSettings settings() {
@@ -191,7 +202,9 @@ public final class Storage implements AutoCloseable {
 
   @Override
   public void close() {
-    connections.close();
+    if (ownsConnections) {
+      connections.close();
+    }
   }
 
   /** Explains a failure to {@code verb} a location. */

@@ -63,4 +63,10 @@ public record TableOutline(
   public boolean isSameTableAs(TableOutline other) {
     return TableIdentity.isSameTable(uuid, other.uuid);
   }
+
+  /** Whether this version, or one in its log, was written at that millisecond. */
+  public boolean hasVersionAt(long millis) {
+    return millis == lastUpdatedMillis
+        || metadataLog.stream().anyMatch(entry -> entry.timestampMillis() == millis);
+  }
 }

@@ -1,0 +1,97 @@
+package dev.icetug.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.Workers;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.storage.Sides;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+
+/**
+ * Copies the data files of many tables in one job for each target filesystem, since starting a job
+ * takes longer than moving a small table. Each table's own copy then finds them in its journal.
+ */
+public final class SharedDistCp implements AutoCloseable {
+  private record Table(
+      Journal journal, LongAdder files, LongAdder bytes, Consumer<CopyResult> report) {}
+
+  private final Sides sides;
+  private final DistCpEngine engine;
+  private final CopyOptions options;
+  private final DistCpBatch batch;
+  private final Map<Long, Table> tables = new ConcurrentHashMap<>();
+  private final AtomicLong nextTable = new AtomicLong();
+
+  public SharedDistCp(Sides sides, DistCpEngine engine, boolean trustSizes) {
+    this.sides = sides;
+    this.engine = engine;
+    this.options =
+        new CopyOptions(CopyOptions.Overwrite.NEVER, trustSizes, Optional.of(engine), false);
+    this.batch = new DistCpBatch(sides);
+  }
+
+  /**
+   * Takes the data files that the target lacks. {@code report} learns what was copied for this
+   * list.
+   */
+  public void add(CopyList list, WorkFolder work, Workers workers, Consumer<CopyResult> report) {
+    long id = nextTable.getAndIncrement();
+    Journal journal = new Journal(work, workers.warnings());
+    tables.put(id, new Table(journal, new LongAdder(), new LongAdder(), report));
+    Examiner examiner = new Examiner(list, options, journal);
+    workers
+        .parallel()
+        .forEach(
+            new Phases(list.transfers().iterator()).filesOf(FileKind.DATA.phase()),
+            file -> {
+              if (engine.canCopy(sides, file) && sides.target().stat(file.target()).isEmpty()) {
+                batch.add(file, examiner.sourceInfo(file).length(), id);
+              }
+            });
+    journal.begin();
+  }
+
+  public void run(Workers workers) {
+    try {
+      batch.copy(
+          engine,
+          workers,
+          (file, copied, id) -> {
+            Table table = requireNonNull(tables.get(id));
+            table.journal().add(file, copied);
+            table.files().increment();
+            table.bytes().add(copied.length());
+          });
+    } catch (IcetugException e) {
+      // One table's bad file must not stop the others. Each copies what it still lacks by itself.
+      workers
+          .warnings()
+          .add(
+              Warnings.Code.SHARED_JOB_FAILED,
+              "",
+              e.getMessage() + " Each table now copies what it lacks in a job of its own.");
+    }
+    workers
+        .parallel()
+        .forEach(
+            tables.values(),
+            table -> {
+              table.journal().flush();
+              table
+                  .report()
+                  .accept(new CopyResult(table.files().sum(), table.bytes().sum(), 0, 0, 0));
+            });
+  }
+
+  @Override
+  public void close() {
+    batch.close();
+  }
+}

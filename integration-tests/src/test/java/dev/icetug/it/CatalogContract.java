@@ -1,0 +1,220 @@
+package dev.icetug.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.DiskFileIO;
+import dev.icetug.testkit.Reading;
+import dev.icetug.testkit.TestTable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Register, catch up, cut over, and then read and append, through one kind of real catalog. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class CatalogContract {
+  private static final AtomicInteger NAMESPACES = new AtomicInteger();
+
+  private final List<AutoCloseable> opened = new ArrayList<>();
+  private Path dir;
+  private Path definitions;
+  private Catalog tested;
+  private Catalog other;
+  private String namespace;
+  private TableIdentifier name;
+  private TestTable table;
+
+  /** Starts the catalog under test, and returns its properties. */
+  abstract Map<String, String> start(Path folder, List<AutoCloseable> servers) throws IOException;
+
+  static Map<String, String> jdbc(Path folder) {
+    return Map.of(
+        "type",
+        "jdbc",
+        "uri",
+        "jdbc:sqlite:" + folder.resolve("catalog.db") + "?busy_timeout=30000",
+        "warehouse",
+        folder + "/unused",
+        "jdbc.schema-version",
+        "V1");
+  }
+
+  static Catalog connect(String name, Map<String, String> properties) {
+    Map<String, String> local = new HashMap<>(properties);
+    local.put("io-impl", DiskFileIO.class.getName());
+    return CatalogUtil.buildIcebergCatalog(name, local, new Configuration());
+  }
+
+  static String lines(String name, Map<String, String> properties) {
+    return properties.entrySet().stream()
+        .map(property -> name + "." + property.getKey() + "=" + property.getValue() + "\n")
+        .collect(Collectors.joining());
+  }
+
+  @BeforeAll
+  void startCatalogs(@TempDir Path folder) throws IOException {
+    dir = folder;
+    Map<String, String> properties = start(Files.createDirectory(dir.resolve("server")), opened);
+    tested = connect("tested", properties);
+    other = connect("other", jdbc(dir));
+    definitions =
+        Files.writeString(
+            dir.resolve("catalogs.properties"),
+            lines("tested", properties) + lines("other", jdbc(dir)));
+  }
+
+  @AfterAll
+  void stopCatalogs() throws Exception {
+    for (AutoCloseable server : opened) {
+      server.close();
+    }
+  }
+
+  private void create(Catalog catalog) {
+    namespace = "sales" + NAMESPACES.incrementAndGet();
+    name = TableIdentifier.of(namespace, "orders");
+    ((SupportsNamespaces) catalog).createNamespace(name.namespace());
+    table =
+        new TestTable(
+                catalog.createTable(
+                    name,
+                    TestTable.SCHEMA,
+                    TestTable.BY_REGION,
+                    dir + "/old/" + namespace + "/orders",
+                    Map.of()))
+            .append(1, 2, 3, 4)
+            .deleteByPosition(2);
+  }
+
+  private Cli.Run migrate(String from, String to, Object... more) {
+    return Cli.run(
+        "migrate",
+        "--catalogs",
+        definitions,
+        "--source-catalog",
+        from,
+        "--target-catalog",
+        to,
+        "-s",
+        dir + "/old",
+        "-t",
+        dir + "/new",
+        "--json",
+        more);
+  }
+
+  private static String pointer(Catalog catalog, TableIdentifier name) {
+    return new TestTable(catalog.loadTable(name)).metadataFile();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"other, tested", "tested, other"})
+  void registersCatchesUpAndCutsOver(String from, String to) throws IOException {
+    Catalog source = from.equals("tested") ? tested : other;
+    Catalog target = from.equals("tested") ? other : tested;
+    create(source);
+    TableIdentifier renamed = TableIdentifier.of(namespace + "_new", "orders");
+    List<String> selection =
+        List.of(
+            "--namespace", namespace, "--rename-namespace", namespace + "=" + namespace + "_new");
+
+    migrate(from, to, selection).exits(0).says("two catalogs");
+    assertThat(Reading.ids(target.loadTable(renamed))).containsExactly(1L, 3L, 4L);
+    table.append(5).deleteByPosition(1).rewriteManifests().expire();
+    Map<String, ByteBuffer> files = Disk.contents(Path.of(table.location()));
+    Cli.run(
+            "verify",
+            "--catalogs",
+            definitions,
+            "--source-catalog",
+            from,
+            "--target-catalog",
+            to,
+            selection)
+        .exits(1)
+        .says("TARGET_BEHIND");
+    JsonNode cutover = migrate(from, to, selection, "--retire-source").exits(0).table();
+
+    assertThat(cutover.path("source_retired").asBoolean()).isTrue();
+    assertThat(pointer(target, renamed)).isEqualTo(cutover.path("target_metadata").asText());
+    assertThat(source.listTables(name.namespace())).isEmpty();
+    assertThat(Disk.contents(Path.of(table.location()))).isEqualTo(files);
+    Cli.run(
+            "register",
+            "--catalogs",
+            definitions,
+            "--target-catalog",
+            from,
+            "--table",
+            name,
+            "-l",
+            cutover.path("source_metadata").asText())
+        .exits(0);
+    assertThat(Reading.ids(source.loadTable(name))).containsExactly(3L, 4L, 5L);
+    Disk.remove(Path.of(table.location()));
+    new TestTable(target.loadTable(renamed)).append(6);
+    assertThat(Reading.ids(target.loadTable(renamed))).containsExactly(3L, 4L, 5L, 6L);
+  }
+
+  @Test
+  void oneEntryMovesInPlaceAndIsNeverDropped() {
+    create(tested);
+
+    migrate("tested", "tested", "--table", name, "--retire-source").exits(0);
+
+    assertThat(pointer(tested, name)).startsWith(dir + "/new/");
+    new TestTable(tested.loadTable(name)).append(9);
+    assertThat(
+            migrate("tested", "tested", "--table", name).exits(0).table().path("outcome").asText())
+        .isEqualTo("up-to-date");
+    assertThat(Reading.ids(tested.loadTable(name))).containsExactly(1L, 3L, 4L, 9L);
+  }
+
+  @Test
+  void anEntryWithCommitsOfItsOwnIsLeftAsItIs() {
+    create(other);
+    migrate("other", "tested", "--table", name).exits(0);
+    new TestTable(tested.loadTable(name)).append(50);
+    String pointer = pointer(tested, name);
+    table.append(5).append(6);
+
+    migrate("other", "tested", "--table", name, "--retire-source")
+        .exits(3)
+        .says("commits of its own");
+
+    assertThat(pointer(tested, name)).isEqualTo(pointer);
+    assertThat(other.tableExists(name)).isTrue();
+  }
+
+  @Test
+  void aDifferentTableUnderTheNameIsRefusedBeforeAnythingIsCopied() {
+    create(other);
+    ((SupportsNamespaces) tested).createNamespace(name.namespace());
+    tested.createTable(
+        name, TestTable.SCHEMA, TestTable.BY_REGION, dir + "/stranger/" + namespace, Map.of());
+
+    migrate("other", "tested", "--table", name).exits(3).says("is a different table");
+
+    assertThat(dir.resolve("new/" + namespace)).doesNotExist();
+  }
+}

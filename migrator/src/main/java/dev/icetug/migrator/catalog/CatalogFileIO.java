@@ -1,0 +1,169 @@
+package dev.icetug.migrator.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.storage.SeekableInput;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.WriteMode;
+import dev.icetug.verifier.read.StreamedFile;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.io.StorageCredential;
+import org.apache.iceberg.io.SupportsStorageCredentials;
+
+/**
+ * The files of a catalog client, through icetug's storage. It never deletes: after a commit or a
+ * failed one, a client removes metadata files that it takes for its own.
+ */
+public final class CatalogFileIO implements SupportsStorageCredentials, FileIO {
+  /**
+   * The catalog property that says which storage to use, since Iceberg makes this class by name.
+   */
+  static final String STORAGE_ID = "icetug.storage-id";
+
+  static final Map<String, Storage> STORAGES = new ConcurrentHashMap<>();
+
+  private static final long serialVersionUID = 1L;
+  private static final ThreadLocal<Consumer<String>> ON_READ = new ThreadLocal<>();
+  private static final ThreadLocal<String> COMMITTED_FILE = new ThreadLocal<>();
+
+  private transient Map<String, String> properties = Map.of();
+  private transient List<StorageCredential> credentials = List.of();
+
+  /**
+   * The first file that loading a table asks for, which is its pointer. The load is cut short
+   * there: a client would parse the file, and retry a damaged one for more than a minute.
+   */
+  static String pointerOf(Supplier<Table> load, Function<Table, String> whenLoaded) {
+    AtomicReference<String> pointer = new AtomicReference<>();
+    ON_READ.set(
+        location -> {
+          pointer.set(location);
+          throw new NotFoundException("Only the name of %s is wanted", location);
+        });
+    try {
+      return whenLoaded.apply(load.get());
+    } catch (RuntimeException e) {
+      return Optional.ofNullable(pointer.get()).orElseThrow(() -> e);
+    } finally {
+      ON_READ.remove();
+    }
+  }
+
+  /**
+   * Runs a commit that points at an existing file. A metastore client writes a metadata file and
+   * swaps in the location of that output; it is handed the verified file, and writes nothing.
+   */
+  static void committing(String file, Runnable commit) {
+    COMMITTED_FILE.set(file);
+    try {
+      commit.run();
+    } finally {
+      COMMITTED_FILE.remove();
+    }
+  }
+
+  @Override
+  public void initialize(Map<String, String> given) {
+    properties = given;
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return properties;
+  }
+
+  @Override
+  public void setCredentials(List<StorageCredential> vended) {
+    credentials = vended;
+  }
+
+  @Override
+  public List<StorageCredential> credentials() {
+    return credentials;
+  }
+
+  private Storage storage() {
+    return requireNonNull(STORAGES.get(properties.get(STORAGE_ID)));
+  }
+
+  @Override
+  public InputFile newInputFile(String location) {
+    Optional.ofNullable(ON_READ.get()).ifPresent(reader -> reader.accept(location));
+    try {
+      return new StreamedFile(location, SeekableInput.of(storage().read(location)));
+    } catch (IcetugException e) {
+      // The one failure that a client does not retry. Storage has retried already.
+      throw new NotFoundException(e, "Cannot read %s", location);
+    }
+  }
+
+  @Override
+  public OutputFile newOutputFile(String requested) {
+    String existing = COMMITTED_FILE.get();
+    return new OutputFile() {
+      @Override
+      public PositionOutputStream create() {
+        return new PositionOutputStream() {
+          private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+          private boolean closed;
+
+          @Override
+          public long getPos() {
+            return bytes.size();
+          }
+
+          @Override
+          public void write(int value) {
+            bytes.write(value);
+          }
+
+          @Override
+          public void write(byte[] from, int offset, int length) {
+            bytes.write(from, offset, length);
+          }
+
+          @Override
+          public void close() {
+            if (existing == null && !closed) {
+              closed = true;
+              storage().write(requested, bytes.toByteArray(), WriteMode.CREATE);
+            }
+          }
+        };
+      }
+
+      @Override
+      public PositionOutputStream createOrOverwrite() {
+        return create();
+      }
+
+      @Override
+      public String location() {
+        return existing != null ? existing : requested;
+      }
+
+      @Override
+      public InputFile toInputFile() {
+        return newInputFile(location());
+      }
+    };
+  }
+
+  @Override
+  public void deleteFile(String location) {}
+}
