@@ -10,7 +10,6 @@ import dev.icetug.verifier.Verification;
 import dev.icetug.verifier.Verification.Outcome;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Prints the verification of many tables, and gives the exit code of the worst. */
 final class FleetVerifyReport {
@@ -25,7 +24,7 @@ final class FleetVerifyReport {
             : outcomes.isEmpty() || outcomes.contains(Outcome.NOT_VERIFIED)
                 ? Outcome.NOT_VERIFIED
                 : Outcome.PASS;
-    List<Verification.Sharing> sharing =
+    Verification.Sharing shared =
         results.stream()
             .filter(result -> !result.isSkipped())
             .map(
@@ -34,12 +33,8 @@ final class FleetVerifyReport {
                         .verification()
                         .map(Verification::sharing)
                         .orElse(Verification.Sharing.UNKNOWN))
-            .toList();
-    Verification.Sharing shared =
-        Stream.of(Verification.Sharing.YES, Verification.Sharing.UNKNOWN)
-            .filter(sharing::contains)
-            .findFirst()
-            .orElse(Verification.Sharing.NO);
+            .reduce(Verification.Sharing::worse)
+            .orElse(Verification.Sharing.UNKNOWN);
     List<FleetText.Row> rows = results.stream().map(FleetVerifyReport::row).toList();
     session.terminal().lines(FleetText.lines(rows, false));
     reportFile.ifPresent(

@@ -129,7 +129,7 @@ final class MigrateCommand implements Subcommand {
               copying.overwrite,
               copying.trustSizes,
               engine,
-              selection.single() || level != null || retireSource,
+              selection.single() || level != null,
               retireSource,
               dryRun);
       List<MoveResult> moves =

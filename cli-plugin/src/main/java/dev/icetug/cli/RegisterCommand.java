@@ -17,7 +17,6 @@ import dev.icetug.verifier.VerifyOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -81,18 +80,8 @@ final class RegisterCommand implements Subcommand {
           "Give --target-catalog, and a --table name with its namespace, such as sales.orders.");
     }
     VerifyOptions options =
-        new VerifyOptions(
-            mapping.prefixes(),
-            VerifyOptions.Level.STRUCTURE,
-            VerifyOptions.Snapshots.REFS,
-            mapping.currentSnapshotOnly,
-            mapping.allowDormantDeletes,
-            1,
-            0,
-            0,
-            Set.of(),
-            false,
-            Optional.empty());
+        VerifyOptions.structure(
+            mapping.prefixes(), mapping.currentSnapshotOnly, mapping.allowDormantDeletes);
     try (CatalogOptions.CatalogSession opened = catalogs.open(shared, invocation, null, Map.of())) {
       Session session = opened.session();
       Storage storage = session.sides().target();

@@ -281,4 +281,45 @@ class BadInputTest {
         .hasSize(4)
         .allMatch(file -> file.endsWith(".parquet"));
   }
+
+  @Test
+  void aTargetThatIsAnotherFileOfTheSource() throws IOException {
+    TestTable table = TestTable.create(work.source(), 2).append(1).append(2);
+    Path external =
+        dir.resolve("ext/data").resolve(Path.of(table.fileOf(1).location()).getFileName());
+    Disk.copyFile(Path.of(table.fileOf(2).location()), external);
+    table
+        .table()
+        .newAppend()
+        .appendFile(
+            org.apache.iceberg.DataFiles.builder(table.table().spec())
+                .copy(table.fileOf(2))
+                .withPath(external.toString())
+                .build())
+        .commit();
+
+    Cli.run(
+            "migrate",
+            "-l",
+            table.metadataFile(),
+            "-t",
+            dir + "/ext",
+            "--map",
+            dir + "/ext=" + dir + "/ext2",
+            "--overwrite")
+        .exits(3)
+        .says("itself a file of the source");
+
+    assertThat(external).hasSameBinaryContentAs(Path.of(table.fileOf(2).location()));
+  }
+
+  @Test
+  void aStagingFolderThatIsAnotherTable() throws IOException {
+    TestTable.create(work.staging(), 2);
+    Map<String, ByteBuffer> before = Disk.contents(work.staging());
+
+    work.rewrite(work.table(2)).exits(3).says("holds a table's metadata");
+
+    assertThat(Disk.contents(work.staging())).isEqualTo(before);
+  }
 }

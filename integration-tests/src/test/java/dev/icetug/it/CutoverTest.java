@@ -270,4 +270,22 @@ class CutoverTest {
 
     assertThat(Reading.ids(target.loadTable(NAME))).containsExactly(0L);
   }
+
+  @Test
+  void theSourceIsNotRetiredOnTheStrengthOfSavedState() throws IOException {
+    migrate("a", "b").exits(0);
+    Disk.remove(dir.resolve("new/sales/orders/data"));
+    table.set("a", "b");
+
+    migrate("a", "b", "--retire-source").exits(0);
+
+    assertThat(Reading.ids(target.loadTable(NAME))).containsExactly(0L);
+  }
+
+  @Test
+  void anEntryThatOnlyPointsIntoTheTargetIsNotUpToDate() {
+    table.table().updateLocation().setLocation(dir + "/new/sales/orders").commit();
+
+    migrate("a", "b", "--table", NAME).exits(3).says("SOURCE_LOCATION");
+  }
 }

@@ -274,6 +274,42 @@ class FindingsTest {
               Files.createSymbolicLink(test.atTarget(original.toString()), original);
             }),
         fault(
+            FindingCode.STALE_VERSION_HINT,
+            "1",
+            test ->
+                Files.writeString(test.work.target().resolve("metadata/version-hint.text"), "1")),
+        fault(
+            FindingCode.FILE_MISSING,
+            "hinted version",
+            test ->
+                Files.writeString(test.work.target().resolve("metadata/version-hint.text"), "99")),
+        fault(
+            FindingCode.OUTSIDE_TARGET,
+            "a plain copy of the copy",
+            test -> {
+              Disk.copy(test.work.target(), test.dir.resolve("second"));
+              test.target = test.dir + "/second";
+            }),
+        fault(
+            FindingCode.SHARED_STORAGE,
+            "a manifest linked into the source",
+            test -> {
+              Path manifest = Disk.first(test.work.target(), "m0.avro");
+              Files.createSymbolicLink(
+                  manifest, Files.move(manifest, test.work.source().resolve("kept.avro")));
+            }),
+        fault(
+            FindingCode.SHARED_STORAGE,
+            "reached through the source",
+            test ->
+                test.target =
+                    Cli.migrate(
+                        test.table,
+                        Files.createSymbolicLink(
+                                test.work.source().resolve("link"),
+                                Files.createDirectory(test.dir.resolve("disk")))
+                            .resolve("t"))),
+        fault(
             FindingCode.SHARED_STORAGE,
             "inside the source",
             test -> test.target = Cli.migrate(test.table, test.work.source().resolve("inner"))),

@@ -264,4 +264,16 @@ class FleetTest {
 
     assertThat(counts(run)).isEqualTo("{failed:1,migrated:" + (count - 1) + "}");
   }
+
+  @Test
+  void noTableIsLeftOutOrVouchedForOnOtherTerms() throws IOException {
+    List<TestTable> tables = tables(2);
+    TestTable.create(dir.resolve("old/env=prod/db/t"), 2).append(1).append(2);
+    Files.writeString(dir.resolve("old/db0/file-list"), "");
+    Files.writeString(Path.of(tables.get(1).metadataFile()), "{}");
+
+    assertThat(counts(Cli.run(warehouse("migrate", "--current-snapshot-only")).exits(1)))
+        .isEqualTo("{failed:1,migrated:2}");
+    assertThat(counts(Cli.run(warehouse("migrate")).exits(1))).isEqualTo("{failed:3}");
+  }
 }

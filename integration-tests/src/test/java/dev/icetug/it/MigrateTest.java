@@ -188,4 +188,36 @@ class MigrateTest {
 
     assertThat(Reading.ids(dir + "/ñ/metadata/v3.metadata.json")).containsExactly(1L, 3L);
   }
+
+  @Test
+  void aCopyThatTheStateDoesNotKnowIsAdoptedByContent() throws IOException {
+    work.rewrite(table).exits(0);
+    Workspace.copyRows(work.staging());
+    Disk.flip(atTarget(1), 10);
+
+    work.migrate(table).exits(3).says("BYTES_DIFFER");
+  }
+
+  @Test
+  void aCatchUpStillSaysThatEarlierFilesAreShared() throws IOException {
+    Files.createSymbolicLink(
+        Files.createDirectories(work.target()).resolve("data"), work.source().resolve("data"));
+    work.migrate(table, "--side-by-side").exits(0).says("DO NOT DELETE");
+
+    work.migrate(table.set("a", "b"), "--side-by-side")
+        .exits(0)
+        .says("what is new is the same", "DO NOT DELETE");
+  }
+
+  @Test
+  void aBranchCommitAtTheTargetIsSeenAfterTheSourceHasForgottenThatVersion() throws IOException {
+    table.set("write.metadata.previous-versions-max", "1");
+    TestTable.open(Cli.migrate(table, work.target())).appendToBranch("dev", 50);
+    table.append(10).append(11).append(12).append(13);
+    Files.delete(work.source().resolve("metadata/v9.metadata.json"));
+
+    work.migrate(table).exits(3).says("commits of its own");
+    Disk.remove(work.target().resolve("_icetug"));
+    work.migrate(table).exits(3).says("commits of its own");
+  }
 }

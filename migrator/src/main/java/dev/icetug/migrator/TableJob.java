@@ -10,11 +10,16 @@ import dev.icetug.core.Progress;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.Workers;
 import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Prefixes;
 import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.Storage;
 import dev.icetug.migrator.MoveResult.Outcome;
 import dev.icetug.migrator.TableState.Verified;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.rewriter.PinnedTable;
+import dev.icetug.verifier.StagedMetadata;
+import dev.icetug.verifier.Verifier;
+import dev.icetug.verifier.VerifyOptions;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -109,12 +114,11 @@ final class TableJob {
     }
     Optional<TableCatalog.Entry> entry = source.find();
     if (entry.isEmpty()) {
-      Optional<String> moved =
+      Optional<TableCatalog.Entry> moved =
           catalogs
               .target()
               .flatMap(target -> target.find(catalogs.targetName(table, "")))
-              .map(TableCatalog.Entry::pointer)
-              .filter(pointer -> !listed && isAtTarget(pointer));
+              .filter(found -> !listed && isAtTarget(found.pointer()));
       settleAsMoved(
           moved.orElseThrow(
               () ->
@@ -123,7 +127,7 @@ final class TableJob {
                           ErrorCode.NOT_A_TABLE, "It is a view, or a table of another format.")
                       : source.absent()));
     } else if (source.catalog().isPresent() && isAtTarget(entry.get().pointer())) {
-      settleAsMoved(entry.get().pointer());
+      settleAsMoved(entry.get());
     } else {
       withMove(
           entry.get(),
@@ -149,7 +153,47 @@ final class TableJob {
     return options.prefixes().isTarget(pointer, sides.target());
   }
 
-  private void settleAsMoved(String pointer) {
+  /**
+   * There is no source left to compare with, but the table must be whole, and all at the target.
+   */
+  private void settleAsMoved(TableCatalog.Entry entry) {
+    String pointer = entry.pointer();
+    Prefixes given = options.prefixes();
+    Prefixes prefixes =
+        new Prefixes(
+            given.source().or(() -> Optional.of("none://source")), given.target(), given.more());
+    try (Storage storage = sides.target().withSettings(entry.settings())) {
+      Verifier.verify(
+              new Sides(storage, storage),
+              workers,
+              pointer,
+              pointer,
+              StagedMetadata.NONE,
+              VerifyOptions.structure(prefixes, false, false))
+          .firstProblem()
+          .ifPresent(
+              problem -> {
+                throw new IcetugException(
+                    ErrorCode.DAMAGED_TARGET,
+                    "%s already points into the target, at %s, but is not whole there. %s. Run inspect on it."
+                        .formatted(name(), pointer, problem));
+              });
+    }
+    if (catalogs
+        .target()
+        .filter(
+            target ->
+                target
+                    .find(catalogs.targetName(table, ""))
+                    .map(TableCatalog.Entry::pointer)
+                    .filter(pointer::equals)
+                    .isEmpty())
+        .isPresent()) {
+      throw new IcetugException(
+          ErrorCode.NOT_REGISTERED,
+          "%s already lies at the target, so there is nothing to move, but the target catalog does not point to %s. Use register."
+              .formatted(name(), pointer));
+    }
     result =
         Optional.of(
             new MoveResult(
@@ -272,7 +316,9 @@ final class TableJob {
     TableCatalog.Entry entry = source.read();
     for (int round = 1; round <= ROUNDS; round++) {
       String pinned = entry.pointer();
-      MoveResult moved = withMove(entry, move -> moveAndRegister(move, work, pinned));
+      // Before the source's entry goes, no saved state is believed about the target's files.
+      boolean distrust = options.retireSource() && round == 1;
+      MoveResult moved = withMove(entry, move -> moveAndRegister(move, work, pinned, distrust));
       if (moved.outcome() == Outcome.FAILED || registration().isEmpty()) {
         return finish(moved, false);
       }
@@ -296,12 +342,13 @@ final class TableJob {
             .formatted(name(), ROUNDS));
   }
 
-  private MoveResult moveAndRegister(TableMove move, WorkFolder work, String pinned) {
+  private MoveResult moveAndRegister(
+      TableMove move, WorkFolder work, String pinned, boolean distrust) {
     checkEntry(move);
     Optional<Verified> before = verified;
     MoveResult moved;
     try {
-      moved = move.run(work, verified);
+      moved = move.run(work, verified, distrust);
     } finally {
       copied = copied.then(move.copied());
     }
@@ -326,7 +373,9 @@ final class TableJob {
   }
 
   private void retireOrWarn(String pointer) {
-    if (retires()) {
+    // A catalog that cannot rename may be a Hadoop one behind a REST server, where a drop deletes
+    // files.
+    if (retires() && (source.isSetAside() || source.catalog().orElseThrow().isGlue())) {
       source.drop();
       retired = true;
     } else if (source.catalog().isPresent()) {
@@ -342,8 +391,11 @@ final class TableJob {
                       catalog.isFolderBased()
                           ? "%s is a Hadoop catalog, where a drop deletes the files, so icetug leaves it. Make the old folder read-only, and delete it yourself once you have verified the copy."
                               .formatted(catalog.name())
-                          : "Stop writing through %s, and run again with --retire-source."
-                              .formatted(catalog.name())));
+                          : options.retireSource()
+                              ? "%s cannot rename a table, so a drop there might delete its files. Drop the entry yourself if it would not."
+                                  .formatted(catalog.name())
+                              : "Stop writing through %s, and run again with --retire-source."
+                                  .formatted(catalog.name())));
     }
   }
 

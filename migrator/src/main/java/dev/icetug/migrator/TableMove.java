@@ -14,6 +14,7 @@ import dev.icetug.core.Refusals;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.Workers;
 import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.location.Prefixes;
 import dev.icetug.core.storage.Checksum;
@@ -42,6 +43,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -59,6 +61,7 @@ final class TableMove {
   private CopyResult copied = CopyResult.NOTHING;
   private Optional<Verification> verification = Optional.empty();
   private Optional<Verified> verified = Optional.empty();
+  private Verification.Sharing sharing = Verification.Sharing.UNKNOWN;
 
   /** Refuses a table that no mapping covers. */
   TableMove(String name, Sides sides, Workers workers, PinnedTable table, MoveOptions options) {
@@ -176,7 +179,8 @@ final class TableMove {
         Optional.empty());
   }
 
-  MoveResult run(WorkFolder work, Optional<Verified> remembered) {
+  /** With {@code distrust}, the structure of what earlier runs verified is checked again too. */
+  MoveResult run(WorkFolder work, Optional<Verified> remembered, boolean distrust) {
     Optional<Found> found = inspectTarget(remembered);
     if (found.isEmpty()) {
       return move(work, Optional.empty());
@@ -185,18 +189,48 @@ final class TableMove {
     boolean current = isCurrent(base);
     Optional<Verified> known =
         remembered.filter(last -> last.targetMetadata().equals(base.file()) && isUnchanged(last));
-    boolean vouched = known.filter(last -> last.level().includes(options.level())).isPresent();
-    if (!vouched || (current && options.recheck())) {
-      Verification check = verify(base.file(), StagedMetadata.NONE, Set.of(), !current);
+    boolean vouched =
+        known
+            .filter(last -> last.level().includes(options.level()) && last.terms().equals(terms()))
+            .isPresent();
+    boolean inFull = !vouched || (current && options.recheck());
+    if (inFull || distrust) {
+      // Equal lengths prove nothing about a copy that someone else made.
+      boolean unproven =
+          known.isEmpty()
+              && !options.trustSizes()
+              && options.level() == VerifyOptions.Level.STRUCTURE;
+      VerifyOptions.Level level =
+          unproven
+              ? VerifyOptions.Level.BYTES
+              : inFull ? options.level() : VerifyOptions.Level.STRUCTURE;
+      Verification check = verify(base.file(), level, StagedMetadata.NONE, Set.of(), !current);
       if (check.outcome() != Verification.Outcome.PASS) {
         return repair(work, base, check, known.isPresent());
       }
+    } else {
+      sharing = known.orElseThrow().sharing();
     }
     if (current && vouched) {
-      verified = known;
+      verified =
+          known.map(
+              last ->
+                  new Verified(
+                      last.targetMetadata(), last.crc32c(), last.level(), last.terms(), sharing));
       return result(Outcome.UP_TO_DATE, Optional.empty());
     }
     return move(work, found);
+  }
+
+  private String terms() {
+    Stream<String> flags =
+        Stream.of(
+                options.currentSnapshotOnly() ? "current-snapshot-only" : "",
+                options.allowDormantDeletes() ? "allow-dormant-deletes" : "")
+            .filter(flag -> !flag.isEmpty());
+    return Stream.concat(
+            flags, relocation.map().mappings().stream().map(Mapping::toString).sorted())
+        .collect(Collectors.joining(" "));
   }
 
   private boolean isCurrent(Found version) {
@@ -290,7 +324,8 @@ final class TableMove {
         StagedMetadata staged =
             new StagedMetadata(
                 Optional.of(work.storage()), copier.heldBack(), Optional.of(targetMetadata()));
-        if (verify(targetMetadata(), staged, done, false).outcome() != Verification.Outcome.PASS) {
+        if (verify(targetMetadata(), options.level(), staged, done, false).outcome()
+            != Verification.Outcome.PASS) {
           copier.finish();
           return result(Outcome.FAILED, Optional.empty());
         }
@@ -306,7 +341,10 @@ final class TableMove {
     } finally {
       copied = copier.result();
     }
-    verified = Optional.of(new Verified(targetMetadata(), crc(targetMetadata()), options.level()));
+    verified =
+        Optional.of(
+            new Verified(
+                targetMetadata(), crc(targetMetadata()), options.level(), terms(), sharing));
     tidy(copier::discardJournal);
     if (copied.replaced() > 0) {
       workers
@@ -342,7 +380,11 @@ final class TableMove {
   }
 
   private Verification verify(
-      String target, StagedMetadata staged, Set<Long> done, boolean earlierVersion) {
+      String target,
+      VerifyOptions.Level level,
+      StagedMetadata staged,
+      Set<Long> done,
+      boolean earlierVersion) {
     Prefixes prefixes =
         new Prefixes(Optional.empty(), Optional.empty(), relocation.map().mappings());
     Verification result =
@@ -354,7 +396,7 @@ final class TableMove {
             staged,
             new VerifyOptions(
                 prefixes,
-                options.level(),
+                level,
                 VerifyOptions.Snapshots.REFS,
                 options.currentSnapshotOnly(),
                 options.allowDormantDeletes(),
@@ -364,7 +406,9 @@ final class TableMove {
                 done,
                 earlierVersion,
                 Optional.empty()));
-    verification = Optional.of(result);
+    // A catch-up sees only the new files, so what was found of the others still stands.
+    sharing = done.isEmpty() ? result.sharing() : result.sharing().worse(sharing);
+    verification = Optional.of(result.alsoSharing(sharing));
     return result;
   }
 

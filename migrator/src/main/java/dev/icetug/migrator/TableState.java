@@ -2,6 +2,7 @@ package dev.icetug.migrator;
 
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.StoredFormat;
+import dev.icetug.verifier.Verification;
 import dev.icetug.verifier.VerifyOptions;
 import java.time.Instant;
 import java.util.Locale;
@@ -30,8 +31,17 @@ public record TableState(
   private static final String FORMAT = "icetug-table-state";
   private static final int VERSION = 1;
 
-  /** A target metadata file, the checksum that it had, and how deeply it was verified. */
-  public record Verified(String targetMetadata, String crc32c, VerifyOptions.Level level) {}
+  /**
+   * A target metadata file, the checksum that it had, and how it was verified.
+   *
+   * @param terms the options that decide what counts as the same table
+   */
+  public record Verified(
+      String targetMetadata,
+      String crc32c,
+      VerifyOptions.Level level,
+      String terms,
+      Verification.Sharing sharing) {}
 
   JsonObject toJson() {
     return StoredFormat.header(FORMAT, VERSION)
@@ -46,7 +56,9 @@ public record TableState(
                         new JsonObject()
                             .put("target_metadata", last.targetMetadata())
                             .put("crc32c", last.crc32c())
-                            .put("level", last.level().name().toLowerCase(Locale.ROOT)))
+                            .put("level", last.level().name().toLowerCase(Locale.ROOT))
+                            .put("terms", last.terms())
+                            .put("shares_storage", last.sharing().name().toLowerCase(Locale.ROOT)))
                 .orElse(null))
         .put("files", files)
         .put("bytes", bytes)
@@ -67,7 +79,10 @@ public record TableState(
                     new Verified(
                         target,
                         last.text("crc32c"),
-                        VerifyOptions.Level.valueOf(last.text("level").toUpperCase(Locale.ROOT)))),
+                        VerifyOptions.Level.valueOf(last.text("level").toUpperCase(Locale.ROOT)),
+                        last.text("terms"),
+                        Verification.Sharing.valueOf(
+                            last.text("shares_storage").toUpperCase(Locale.ROOT)))),
         json.number("files"),
         json.number("bytes"),
         json.findText("message"),

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds out what the target already holds of a table, by reading and nothing else. */
 final class TargetHistory {
@@ -57,9 +58,12 @@ final class TargetHistory {
           .filter(outline -> !isCatalogsCopy(file, outline))
           .ifPresent(
               outline -> {
-                if (!published.equals(Optional.of(file))
-                    || outline.lastUpdatedMillis() > source.lastUpdatedMillis()) {
-                  requireAncestor(file, outline);
+                boolean knownEarlier =
+                    published.equals(Optional.of(file))
+                        && outline.lastUpdatedMillis() < source.lastUpdatedMillis()
+                        && !Locations.name(file).equals(Locations.name(table.file()));
+                if (!knownEarlier) {
+                  requireAncestor(file, outline, published.isEmpty());
                 }
                 versions.add(
                     new Found(
@@ -99,12 +103,12 @@ final class TargetHistory {
    */
   boolean isAncestor(String file) {
     return read(file)
-        .filter(copy -> copy.isSameTableAs(source) && isAncestor(Locations.name(file), copy))
+        .filter(copy -> copy.isSameTableAs(source) && isAncestor(Locations.name(file), copy, true))
         .isPresent();
   }
 
-  private void requireAncestor(String file, TableOutline copy) {
-    if (!isAncestor(Locations.name(file), copy)) {
+  private void requireAncestor(String file, TableOutline copy, boolean mayInfer) {
+    if (!isAncestor(Locations.name(file), copy, mayInfer)) {
       throw new IcetugException(
           ErrorCode.DIVERGED_TARGET,
           "The target has commits of its own: %s is not an earlier version of %s. Moving over it would lose them. Stop writing to the target, or choose another one."
@@ -112,7 +116,11 @@ final class TargetHistory {
     }
   }
 
-  private boolean isAncestor(String name, TableOutline copy) {
+  /**
+   * {@code mayInfer} is false when the state says what was published last, which is better
+   * evidence.
+   */
+  private boolean isAncestor(String name, TableOutline copy, boolean mayInfer) {
     long written = copy.lastUpdatedMillis();
     if (name.equals(Locations.name(table.file()))) {
       return written == source.lastUpdatedMillis() && hasNoSnapshotOfItsOwn(copy, source);
@@ -134,12 +142,16 @@ final class TargetHistory {
         source.metadataLog().isEmpty()
             ? source.lastUpdatedMillis()
             : source.metadataLog().get(0).timestampMillis();
-    long head = copy.currentSnapshotId();
-    return logged.isEmpty()
+    return mayInfer
+        && logged.isEmpty()
         && written < oldestKnown
-        && (head == TableOutline.NO_SNAPSHOT
-            || source.snapshots().stream()
-                .anyMatch(snapshot -> snapshot.id() == head || snapshot.parentId() == head));
+        && Stream.concat(Stream.of(copy.currentSnapshotId()), copy.refs().values().stream())
+            .allMatch(
+                head ->
+                    head == TableOutline.NO_SNAPSHOT
+                        || source.snapshots().stream()
+                            .anyMatch(
+                                snapshot -> snapshot.id() == head || snapshot.parentId() == head));
   }
 
   private static boolean hasNoSnapshotOfItsOwn(TableOutline copy, TableOutline original) {

@@ -43,21 +43,23 @@ public final class WarehouseSearch {
     WarehouseSearch search =
         new WarehouseSearch(
             storage, parallel, Locations.trim(storage.absolute(warehouse)), passedOver);
-    search.visit(search.root, 0);
+    search.visit(search.root, 0, false);
     return search.found.stream().sorted(Comparator.comparing(SourceTable::name)).toList();
   }
 
-  private void visit(String folder, int depth) {
+  /** Below a table of any format, only further Iceberg tables are reported. */
+  private void visit(String folder, int depth, boolean inTable) {
     List<FileInfo> children = storage.list(folder);
-    if (depth > MAX_DEPTH
-        || children.stream()
-            .anyMatch(
-                child ->
-                    child.name().equals(Plan.STAGING_MARKER)
-                        || child.name().equals(Plan.FILE_LIST))) {
+    List<String> names = children.stream().map(FileInfo::name).toList();
+    if (names.contains(Plan.STAGING_MARKER)) {
       return;
     }
-    boolean isTable =
+    if (depth > MAX_DEPTH) {
+      found.add(
+          new SourceTable.Skipped(folder, "It lies too deep to search. Is it a loop of links?"));
+      return;
+    }
+    boolean hasMetadata =
         children.stream()
             .anyMatch(
                 child ->
@@ -65,11 +67,17 @@ public final class WarehouseSearch {
                         ? child.name().equals("metadata")
                             && !TableLocator.metadataNames(storage, folder + "/metadata").isEmpty()
                         : MetadataFiles.isMetadataName(child.name()));
-    if (isTable) {
-      found.add(new SourceTable.AtLocation(folder, identifier(folder)));
-    } else if (depth > 0
-        && children.stream().anyMatch(child -> OTHER_TABLE.matcher(child.name()).matches())) {
-      found.add(new SourceTable.Skipped(folder, "It holds data files, but no Iceberg metadata."));
+    boolean otherTable =
+        !hasMetadata && depth > 0 && names.stream().anyMatch(OTHER_TABLE.asMatchPredicate());
+    if (hasMetadata) {
+      found.add(
+          names.contains(Plan.FILE_LIST)
+              ? new SourceTable.Skipped(
+                  folder, "It holds a file-list, so it is taken for another tool's staging folder.")
+              : new SourceTable.AtLocation(folder, identifier(folder)));
+    } else if (otherTable && !inTable) {
+      found.add(
+          new SourceTable.Skipped(folder, "It looks like a table, but has no Iceberg metadata."));
     }
     List<String> below =
         children.stream()
@@ -78,12 +86,14 @@ public final class WarehouseSearch {
             .filter(
                 name ->
                     !isOwnFolder(name)
-                        && !OTHER_TABLE.matcher(name).matches()
-                        && !(isTable && (name.equals("data") || name.equals("metadata"))))
+                        && !(hasMetadata
+                            && (name.equals("data")
+                                || name.equals("metadata")
+                                || name.contains("="))))
             .map(name -> folder + "/" + name)
             .filter(child -> !passedOver.contains(storage.place(child)))
             .toList();
-    parallel.forEach(below, child -> visit(child, depth + 1));
+    parallel.forEach(below, child -> visit(child, depth + 1, inTable || hasMetadata || otherTable));
   }
 
   private static boolean isOwnFolder(String name) {

@@ -25,6 +25,7 @@ final class CopySet implements AutoCloseable {
   private static final int COPY = 1;
   private static final int CITED = 2;
   private static final int DELETED_FROM = 3;
+  private static final int LIES_HERE = 4;
 
   /** Receives the files to copy. */
   interface Sink {
@@ -41,13 +42,18 @@ final class CopySet implements AutoCloseable {
 
   private final SpillSorter sorter = new SpillSorter();
   private final Rewrite rewrite;
+  private final PrefixMap targets;
 
   CopySet(Rewrite rewrite) {
     this.rewrite = rewrite;
+    this.targets = rewrite.relocation().map().reversed(rewrite.sides().target().spellings());
   }
 
   void copy(FileKind kind, String source, String target, long size) {
     add(target, COPY, source, kind.name(), size);
+    if (targets.match(source).isPresent() && rewrite.sides().haveSameView(source)) {
+      add(source, LIES_HERE, source, "", 0);
+    }
   }
 
   /** An earlier run put this file at the target. */
@@ -87,6 +93,23 @@ final class CopySet implements AutoCloseable {
         checkDormantDeletes(mentions);
       }
       Mention first = mentions.get(0);
+      Mention last = mentions.get(mentions.size() - 1);
+      if (last.role() == LIES_HERE) {
+        Stream.concat(
+                liveSources(mentions).stream(),
+                rewrite.stager().claimant(new Unpacker(group.get(0)).text()).stream())
+            .filter(
+                other -> !sides.source().place(other).equals(sides.source().place(last.source())))
+            .forEach(
+                other ->
+                    rewrite
+                        .problems()
+                        .refusals()
+                        .add(
+                            ErrorCode.TARGET_COLLISION,
+                            "%s would be copied onto %s, which is itself a file of the source. Choose a target outside the source's folders."
+                                .formatted(other, last.source())));
+      }
       if (first.role() == COPY) {
         String target = rewrite.relocation().map().mapOrKeep(first.source());
         String place = new Unpacker(group.get(0)).text();

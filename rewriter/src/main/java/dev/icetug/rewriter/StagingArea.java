@@ -12,6 +12,7 @@ import dev.icetug.core.storage.Folders;
 import dev.icetug.core.storage.PendingFile;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WriteMode;
+import dev.icetug.core.table.TableLocator;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -111,6 +112,11 @@ public final class StagingArea {
             "icetug may replace the files in this folder.\n".getBytes(UTF_8),
             WriteMode.CREATE);
         written.add(MARKER);
+      } else if (!TableLocator.metadataNames(storage, locationOf("metadata")).isEmpty()) {
+        throw new IcetugException(
+            ErrorCode.BAD_STAGING,
+            "The staging folder %s holds a table's metadata, to which a staged file could be a commit. Give --staging a new or empty folder."
+                .formatted(folder));
       }
       mode = names.isEmpty() || names.contains(MARKER) ? WriteMode.REPLACE : WriteMode.CREATE;
     }

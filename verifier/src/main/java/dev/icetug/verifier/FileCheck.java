@@ -127,7 +127,7 @@ final class FileCheck implements AutoCloseable {
           "file_size_in_bytes");
       return;
     }
-    sharing.note(file.source(), source, file.target(), target);
+    sharing.note(file.source(), file.target());
     mentions.forEach(mention -> checkSizes(mention, source.length(), target.length()));
     if (!file.kind().isRewritten()) {
       copied.add(file.kind(), target.length());

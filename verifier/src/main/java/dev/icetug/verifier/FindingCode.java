@@ -101,6 +101,10 @@ public enum FindingCode {
       Severity.WARNING,
       "The target's metadata file lies outside the table that it describes",
       "Copy it to the table's metadata folder before registering it."),
+  STALE_VERSION_HINT(
+      Severity.WARNING,
+      "The target's version hint names an earlier version, which some readers would use",
+      "Write the current version into it, or remove it."),
   SHARED_STORAGE(Severity.WARNING, "The target does not stand alone", "Do not delete the source."),
   SHARING_UNKNOWN(
       Severity.WARNING,

@@ -3,7 +3,6 @@ package dev.icetug.verifier;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
-import dev.icetug.core.storage.FileInfo;
 import dev.icetug.core.storage.Overlap;
 import dev.icetug.core.storage.Sides;
 import dev.icetug.core.storage.Storage;
@@ -16,7 +15,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Finds out whether deleting the source's folders would harm the target. */
 final class SharingCheck {
@@ -26,39 +24,29 @@ final class SharingCheck {
   /** For each mapping in use, one target folder that holds a file. */
   private final Map<Mapping, String> folders = new ConcurrentHashMap<>();
 
-  private volatile @Nullable String linkedFile;
+  private final LinkWatch links;
 
-  SharingCheck(Comparison comparison) {
+  SharingCheck(Comparison comparison, LinkWatch links) {
+    this.links = links;
     this.comparison = comparison;
     this.target = comparison.target().storage();
   }
 
-  /** Sees each file, since any one of them may be a link into the source. */
-  void note(String sourceFile, FileInfo sourceInfo, String targetFile, FileInfo targetInfo) {
+  void note(String sourceFile, String targetFile) {
     comparison
         .territory()
         .mappingOf(sourceFile)
         .filter(mapping -> !folders.containsKey(mapping))
         .ifPresent(mapping -> folders.put(mapping, Locations.parent(targetFile)));
-    if (linkedFile == null
-        && sourceInfo.isSameFileAs(targetInfo)
-        && comparison
-            .source()
-            .live()
-            .filter(
-                source ->
-                    source.storage().realPlace(sourceFile).equals(target.realPlace(targetFile)))
-            .isPresent()) {
-      linkedFile = targetFile;
-    }
   }
 
   Sharing run(String targetMetadata) {
     if (comparison.findings().has(FindingCode.SOURCE_LOCATION)) {
       return Sharing.YES;
     }
-    if (linkedFile != null) {
-      return shared(linkedFile, "it is the source's own file under another name");
+    Optional<String> linked = links.fileInSource();
+    if (linked.isPresent()) {
+      return shared(linked.get(), "it lies in a folder of the source, under this name or another");
     }
     String location = comparison.source().document().location();
     Set<String> sourceFolders = new LinkedHashSet<>(List.of(location));
@@ -94,8 +82,12 @@ final class SharingCheck {
               .filter(
                   candidate ->
                       target
-                          .spellings()
-                          .contains(sides.source().realPlace(candidate), target.realPlace(folder)))
+                              .spellings()
+                              .contains(
+                                  sides.source().realPlace(candidate), target.realPlace(folder))
+                          || target
+                              .spellings()
+                              .contains(sides.source().place(candidate), target.place(folder)))
               .findFirst();
       if (container.isPresent()) {
         return inside(folder, container.get());

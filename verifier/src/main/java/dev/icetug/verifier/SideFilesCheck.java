@@ -1,10 +1,15 @@
 package dev.icetug.verifier;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableLocator;
 import dev.icetug.verifier.Finding.Side;
 import dev.icetug.verifier.model.TableDocument;
 import java.util.List;
@@ -107,6 +112,52 @@ final class SideFilesCheck {
                 reportUnreadable(file, e);
               }
             });
+  }
+
+  /** Readers begin at the version that the hint names, and some look no further. */
+  void checkVersionHint() {
+    Storage storage = comparison.target().storage();
+    String folder = Locations.parent(target.file());
+    String file = Locations.join(folder, MetadataFiles.VERSION_HINT);
+    String name = Locations.name(target.file());
+    comparison
+        .fromTarget(file, () -> readHint(storage, folder))
+        .flatMap(hint -> hint)
+        .filter(hint -> !hint.equals(MetadataFiles.hintFor(name)))
+        .ifPresent(
+            hint -> {
+              Optional<String> named =
+                  TableLocator.metadataNames(storage, folder).stream()
+                      .filter(
+                          other -> other.equals(hint) || MetadataFiles.hintFor(other).equals(hint))
+                      .findFirst();
+              if (named
+                  .filter(other -> MetadataFiles.version(other) >= MetadataFiles.version(name))
+                  .isPresent()) {
+                return;
+              }
+              if (comparison
+                  .source()
+                  .live()
+                  .flatMap(table -> readHint(table.storage(), Locations.parent(source.file())))
+                  .filter(hint::equals)
+                  .isPresent()) {
+                findings.sourceFlaw(file, "it does not name the current version on either side");
+              } else {
+                findings.target(
+                    named.isPresent() ? FindingCode.STALE_VERSION_HINT : FindingCode.FILE_MISSING,
+                    file,
+                    "it names version %s, which %s"
+                        .formatted(
+                            Shown.value(hint),
+                            named.isPresent() ? "is older than " + name : "does not exist"));
+              }
+            });
+  }
+
+  private static Optional<String> readHint(Storage storage, String folder) {
+    String file = Locations.join(folder, MetadataFiles.VERSION_HINT);
+    return storage.file(file).map(found -> new String(storage.read(file), UTF_8).strip());
   }
 
   private void reportUnreadable(String file, IcetugException failure) {

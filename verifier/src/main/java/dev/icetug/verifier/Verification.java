@@ -40,8 +40,12 @@ public record Verification(
   /** Whether deleting the source's folder would harm the target. */
   public enum Sharing {
     YES,
-    NO,
-    UNKNOWN
+    UNKNOWN,
+    NO;
+
+    public Sharing worse(Sharing other) {
+      return compareTo(other) <= 0 ? this : other;
+    }
   }
 
   /**
@@ -87,5 +91,22 @@ public record Verification(
         .filter(group -> group.key().severity() != Finding.Severity.WARNING)
         .findFirst()
         .map(group -> group.key() + ": " + group.samples().get(0).describe());
+  }
+
+  /** This result, for a table whose earlier files were found to share storage as given. */
+  public Verification alsoSharing(Sharing earlier) {
+    return new Verification(
+        options,
+        tableUuid,
+        mappings,
+        source,
+        target,
+        snapshotsCompared,
+        bytes,
+        rows,
+        rowChecks,
+        readInJob,
+        sharing.worse(earlier),
+        findings);
   }
 }

@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Compares a table with its copy. It is a second opinion: it walks both tables itself, with other
@@ -151,19 +152,37 @@ public final class Verifier {
             : target.file();
     Territory territory =
         new Territory(prefixMap(source, target, targetFile), sides.target().spellings());
+    LinkWatch links =
+        new LinkWatch(
+            sides,
+            Stream.concat(
+                    Stream.of(source.location()),
+                    territory.map().mappings().stream().map(Mapping::from))
+                .toList());
     LiveTable copy =
         new LiveTable(
             sides.target(),
             target,
-            territory::isTarget,
+            links.watching(territory::isTarget),
             UnaryOperator.identity(),
             workers.parallel());
+    if (!territory.isInPlace()
+        && !liesIn(territory.map().mappings().stream().map(Mapping::to).toList(), targetFile)) {
+      // Who names a folder means the files in it, and those are not the ones that this file cites.
+      boolean namedFolder =
+          staged.newest().isEmpty() && !targetFile.equals(sides.target().absolute(typedTarget));
+      findings.target(
+          namedFolder ? FindingCode.OUTSIDE_TARGET : FindingCode.METADATA_ELSEWHERE,
+          targetFile,
+          "it describes the table at " + target.location());
+    }
     try {
       return compare(
           new Comparison(
               evidence.apply(territory.map()), copy, territory, options, workers, findings),
           targetFile,
-          staged);
+          staged,
+          links);
     } catch (IllegalArgumentException | ClassCastException e) {
       // A value of the wrong type, in a field that is read only now.
       findings.unreadable(
@@ -203,20 +222,15 @@ public final class Verifier {
                 storage.spellings().contains(storage.realPlace(folder), storage.realPlace(file)));
   }
 
-  private Verification compare(Comparison comparison, String targetFile, StagedMetadata staged) {
+  private Verification compare(
+      Comparison comparison, String targetFile, StagedMetadata staged, LinkWatch links) {
     TableDocument source = comparison.source().document();
     TableDocument target = comparison.target().document();
     List<Mapping> mappings = comparison.territory().map().mappings();
-    if (!comparison.territory().isInPlace()
-        && !liesIn(mappings.stream().map(Mapping::to).toList(), targetFile)) {
-      findings.target(
-          FindingCode.METADATA_ELSEWHERE,
-          targetFile,
-          "it describes the table at " + target.location());
-    }
+
     MetadataCheck metadata = new MetadataCheck(comparison);
     boolean sameVersion = metadata.run();
-    SharingCheck sharing = new SharingCheck(comparison);
+    SharingCheck sharing = new SharingCheck(comparison, links);
     RowCheck rows = new RowCheck(comparison);
     List<Snapshot> fresh =
         metadata.common().stream()
@@ -226,6 +240,9 @@ public final class Verifier {
       SideFilesCheck sideFiles = new SideFilesCheck(comparison);
       sideFiles.checkStatistics(sameVersion, files);
       sideFiles.checkMetadataLog(staged);
+      if (staged.newest().isEmpty()) {
+        sideFiles.checkVersionHint();
+      }
       compareSnapshots(comparison, fresh, metadata.common(), files);
       files.run();
       long readInJob = readContents(comparison, staged, files, rows);

@@ -63,6 +63,22 @@ public record VerifyOptions(
     }
   }
 
+  public static VerifyOptions structure(
+      Prefixes prefixes, boolean currentSnapshotOnly, boolean allowDormantDeletes) {
+    return new VerifyOptions(
+        prefixes,
+        Level.STRUCTURE,
+        Snapshots.REFS,
+        currentSnapshotOnly,
+        allowDormantDeletes,
+        1,
+        0,
+        0,
+        Set.of(),
+        false,
+        Optional.empty());
+  }
+
   /**
    * A number in [0, 1) that depends only on the seed and the facts. A file below the share is read.
    */

@@ -152,9 +152,13 @@ public final class VerificationText {
     VerifyOptions options = result.options();
     return switch (result.outcome()) {
       case PASS ->
-          "PASS: the target is the same table, verified at level %s%s."
+          "PASS: %s, verified at level %s%s."
               .formatted(
-                  Documents.label(options.level()), options.sample() < 1 ? " on a sample" : "");
+                  options.alreadyVerified().isEmpty()
+                      ? "the target is the same table"
+                      : "what is new is the same",
+                  Documents.label(options.level()),
+                  options.sample() < 1 ? " on a sample" : "");
       case FAIL -> "FAIL: the target is not the same table. Keep the source.";
       case NOT_VERIFIED ->
           "NOT VERIFIED: nothing differed, but not everything could be checked. Keep the source.";

@@ -15,20 +15,10 @@ public final class Folders {
         storage.list(folder).stream().filter(child -> chosen.test(child.name())).toList(),
         child -> {
           String location = Locations.join(folder, child.name());
-          if (child.folder() && !isLink(storage, location)) {
+          if (child.folder() && !storage.isLink(location)) {
             empty(storage, location, name -> true, parallel);
           }
           storage.delete(location);
         });
-  }
-
-  private static boolean isLink(Storage storage, String folder) {
-    String trimmed = Locations.trim(folder);
-    return storage.isLocal(folder)
-        && !storage
-            .realPlace(trimmed)
-            .equals(
-                Locations.join(
-                    storage.realPlace(Locations.parent(trimmed)), Locations.name(trimmed)));
   }
 }

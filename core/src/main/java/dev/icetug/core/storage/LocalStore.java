@@ -181,6 +181,10 @@ final class LocalStore implements Store {
     }
   }
 
+  static boolean isLink(String address) throws IOException {
+    return Files.isSymbolicLink(path(address));
+  }
+
   /** The address with links followed, as far as it exists. */
   static String resolve(String address) throws IOException {
     Path path = path(address);

@@ -111,6 +111,13 @@ public final class Storage implements AutoCloseable {
         : place(location);
   }
 
+  /** Whether a file is a symbolic link. Only local ones can be. */
+  public boolean isLink(String location) {
+    return isLocal(location)
+        && Locations.authority(address(location)).isEmpty()
+        && call("look at", location, (store, address) -> LocalStore.isLink(address));
+  }
+
   public boolean isLocal(String location) {
     return isLocalAddress(qualifiedAddress(location));
   }

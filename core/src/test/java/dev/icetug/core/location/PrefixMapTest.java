@@ -14,7 +14,7 @@ class PrefixMapTest {
   private static PrefixMap map(Spellings spellings, String... rules) {
     return new PrefixMap(
         Arrays.stream(rules)
-            .map(rule -> new Mapping(rule.split("=")[0], rule.split("=")[1]))
+            .map(rule -> new Mapping(rule.split("=", 2)[0], rule.split("=", 2)[1]))
             .toList(),
         spellings);
   }

@@ -31,7 +31,7 @@ class SpillSorterTest {
       for (int i = 0; i < 3000; i++) {
         String key =
             random.ints(3, 0, PIECES.size()).mapToObj(PIECES::get).collect(Collectors.joining());
-        long value = random.nextInt(7) - 3;
+        long value = random.nextInt(7) - 3L;
         expected.computeIfAbsent(key, unused -> new TreeSet<>()).add(value);
         sorter.add(new Packer().text(key).number(value).pack());
       }

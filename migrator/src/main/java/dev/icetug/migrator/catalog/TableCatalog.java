@@ -31,6 +31,7 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.catalog.ViewCatalog;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.RESTException;
@@ -120,7 +121,7 @@ public final class TableCatalog implements AutoCloseable {
     return catalog instanceof HadoopCatalog;
   }
 
-  private boolean isGlue() {
+  public boolean isGlue() {
     return catalog.getClass().getSimpleName().equals("GlueCatalog");
   }
 
@@ -250,21 +251,29 @@ public final class TableCatalog implements AutoCloseable {
         });
   }
 
-  /** A REST commit cannot name a file, and a server may not know how to register over an entry. */
+  /**
+   * A REST commit cannot name a file. Where the server cannot register over an entry, the old one
+   * is renamed, which also shuts out writers, and is dropped only once the new one is in place.
+   */
   private void replace(TableIdentifier table, String expected, String metadataFile) {
     try {
       catalog.registerTable(table, metadataFile, true);
-    } catch (UnsupportedOperationException | AlreadyExistsException | RESTException refused) {
-      if (!find(table).map(Entry::pointer).equals(Optional.of(expected))) {
-        throw refused;
-      }
-      catalog.dropTable(table, false);
+    } catch (UnsupportedOperationException
+        | AlreadyExistsException
+        | BadRequestException unsupported) {
+      TableIdentifier aside =
+          TableIdentifier.of(table.namespace(), table.name() + "__icetug_replaced");
+      catalog.renameTable(table, aside);
       try {
+        if (!find(aside).map(Entry::pointer).equals(Optional.of(expected))) {
+          throw new CommitFailedException("it was committed to meanwhile");
+        }
         catalog.registerTable(table, metadataFile);
       } catch (RuntimeException e) {
-        catalog.registerTable(table, expected);
+        catalog.renameTable(aside, table);
         throw e;
       }
+      catalog.dropTable(aside, false);
     }
   }
 

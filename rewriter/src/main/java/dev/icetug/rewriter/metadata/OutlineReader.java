@@ -113,7 +113,7 @@ public final class OutlineReader {
   private TableOutline outline() throws IOException {
     if (!root.has("format-version") || !root.has("location") || !hasSchema) {
       throw new IcetugException(
-          ErrorCode.NOT_A_TABLE,
+          ErrorCode.DAMAGED_FILE,
           "%s is not Iceberg table metadata: it lacks a format version, a location or a schema. Give a table's *.metadata.json file."
               .formatted(location));
     }

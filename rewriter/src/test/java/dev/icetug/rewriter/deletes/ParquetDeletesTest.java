@@ -44,10 +44,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The page splicer against Parquet's own writer and reader, in every layout that they have. */
 class ParquetDeletesTest {
-  private static final UnaryOperator<String> KEEP_ORDER =
-      path -> "s3://a-much-longer-bucket/é" + path;
-  private static final UnaryOperator<String> REORDER =
-      path -> "/" + path.charAt(path.length() - 1) % 3;
+
   private static final List<CompressionCodecName> CODECS =
       List.of(
           CompressionCodecName.UNCOMPRESSED,
@@ -57,6 +54,14 @@ class ParquetDeletesTest {
           CompressionCodecName.LZ4_RAW);
 
   @TempDir Path dir;
+
+  private static String keepOrder(String path) {
+    return "s3://a-much-longer-bucket/é" + path;
+  }
+
+  private static String reorder(String path) {
+    return "/" + path.charAt(path.length() - 1) % 3;
+  }
 
   static IntStream seeds() {
     return IntStream.range(0, 40);
@@ -83,7 +88,8 @@ class ParquetDeletesTest {
             .withConf(new Configuration(false))
             .withType(schema)
             .withCompressionCodec(CODECS.get(seed % CODECS.size()))
-            .withWriterVersion(ParquetProperties.WriterVersion.values()[random.nextInt(2)])
+            .withWriterVersion(
+                ParquetProperties.WriterVersion.fromString("v" + (1 + random.nextInt(2))))
             .withDictionaryEncoding(random.nextInt(4) > 0)
             .withDictionaryPageSize(random.nextBoolean() ? 100 : 1 << 20)
             .withPageRowCountLimit(10 + random.nextInt(300))
@@ -94,7 +100,7 @@ class ParquetDeletesTest {
             .withExtraMetaData(Map.of("delete-type", "position"))
             .build()) {
       for (int path = 0, paths = 1 + random.nextInt(9); path < paths; path++) {
-        for (long pos = 0, rows = 1 + random.nextInt(150); pos < rows; pos++) {
+        for (long pos = 0, rows = 1L + random.nextInt(150); pos < rows; pos++) {
           Group row =
               new SimpleGroup(schema)
                   .append("file_path", "/t/data/file-" + path)
@@ -144,7 +150,9 @@ class ParquetDeletesTest {
   @MethodSource("seeds")
   void readersSeeTheMappedRowsInOrderEvenThroughAFilter(int seed) throws IOException {
     Path in = write(seed);
-    for (UnaryOperator<String> map : List.of(KEEP_ORDER, REORDER)) {
+    for (UnaryOperator<String> map :
+        List.<UnaryOperator<String>>of(
+            ParquetDeletesTest::keepOrder, ParquetDeletesTest::reorder)) {
       Path out = dir.resolve("out.parquet");
       SeekableInput input = SeekableInput.of(Files.readAllBytes(in));
       DeleteFormat format = DeleteFormat.of("in", "parquet");
@@ -207,7 +215,10 @@ class ParquetDeletesTest {
       try {
         found = format.paths(SeekableInput.of(damaged)).rows();
         format.rewrite(
-            SeekableInput.of(damaged), KEEP_ORDER, false, OutputStream.nullOutputStream());
+            SeekableInput.of(damaged),
+            ParquetDeletesTest::keepOrder,
+            false,
+            OutputStream.nullOutputStream());
       } catch (IOException | RuntimeException e) {
         assertThat(BlockTooLargeException.explain("in", e).code().category())
             .isEqualTo(ErrorCode.Category.REFUSED);

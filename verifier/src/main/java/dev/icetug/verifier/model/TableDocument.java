@@ -92,7 +92,7 @@ public final class TableDocument {
   private void index() {
     if (root.has("view-uuid") || !root.has("format-version")) {
       throw new IcetugException(
-          ErrorCode.NOT_A_TABLE,
+          root.has("view-uuid") ? ErrorCode.NOT_A_TABLE : ErrorCode.DAMAGED_FILE,
           "%s is %s. Give a table's metadata file."
               .formatted(
                   file,

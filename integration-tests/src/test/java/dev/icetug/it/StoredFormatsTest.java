@@ -1,0 +1,114 @@
+package dev.icetug.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.icetug.testkit.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a release stored opens whole in this one. The journal's sample is in the copier's tests. */
+class StoredFormatsTest {
+  private static final String SAMPLE = "/srv/sample";
+
+  @TempDir Path dir;
+  private List<String> mounted;
+
+  @BeforeEach
+  void copySamples() throws IOException {
+    Disk.copy(Path.of("src/test/resources/formats/v1"), dir);
+    mounted = List.of("--mount", SAMPLE + "=" + dir, "--json");
+  }
+
+  @Test
+  void aPlanIsCopiedAndItsLedgerIsBuiltOn() throws IOException {
+    Path hidden = Files.move(dir.resolve("staging/metadata"), dir.resolve("hidden"));
+    Cli.run(
+            "rewrite-path",
+            "-l",
+            SAMPLE + "/old",
+            "-t",
+            SAMPLE + "/planned",
+            "--start-version",
+            "v4.metadata.json",
+            "--previous",
+            dir.resolve("staging"),
+            "--staging",
+            dir.resolve("second"),
+            mounted)
+        .exits(0);
+    Files.move(hidden, dir.resolve("staging/metadata"));
+
+    Cli.run("copy", dir.resolve("staging"), mounted).exits(0);
+    Cli.run("copy", dir.resolve("second")).exits(0);
+
+    Cli.run(
+            "verify",
+            "--source",
+            SAMPLE + "/old",
+            "--target",
+            SAMPLE + "/planned",
+            "--level",
+            "rows",
+            mounted)
+        .exits(0);
+  }
+
+  @Test
+  void aBaselineStillHasTheSameDigests() throws IOException {
+    Disk.remove(dir.resolve("old"));
+
+    assertThat(
+            Cli.run(
+                    "verify",
+                    "--baseline",
+                    dir.resolve("orders.baseline"),
+                    "--target",
+                    SAMPLE + "/moved",
+                    "--level",
+                    "rows",
+                    mounted)
+                .exits(0)
+                .json()
+                .path("rows")
+                .asInt())
+        .isEqualTo(3);
+  }
+
+  @Test
+  void stateIsShownAndStillVouchesForItsTable() {
+    Cli.run("status", dir.resolve("state")).exits(0).says("finished, with 1 of 1 table");
+
+    JsonNode table =
+        Cli.run(
+                "migrate",
+                "--warehouse",
+                SAMPLE + "/old",
+                "-t",
+                SAMPLE + "/moved",
+                "--state-dir",
+                dir.resolve("state"),
+                mounted)
+            .exits(0)
+            .table();
+
+    assertThat(table.path("outcome").asText()).isEqualTo("up-to-date");
+    assertThat(table.path("verification").isNull()).isTrue();
+  }
+
+  @Test
+  void aBackupIsRestored() throws IOException {
+    // A backup holds addresses, to which no mount applies.
+    Path record = Disk.first(dir, "_backup/.*json");
+    Files.writeString(record, Files.readString(record).replace(SAMPLE, dir.toString()));
+
+    Cli.run("copy", dir.resolve("overwrite"), "--undo").exits(0);
+
+    assertThat(dir.resolve("replaced/file")).hasContent("original");
+  }
+}

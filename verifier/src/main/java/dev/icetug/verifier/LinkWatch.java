@@ -1,0 +1,58 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.Storage;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Sees every target file that is looked at, since any one may be a local link into the source. */
+final class LinkWatch {
+  private final Storage target;
+  private final List<String> sourceFolders;
+  private final Map<Thread, String> lastFolder = new ConcurrentHashMap<>();
+  private volatile @Nullable String found;
+
+  LinkWatch(Sides sides, List<String> sourceFolders) {
+    this.target = sides.target();
+    this.sourceFolders =
+        sourceFolders.stream()
+            .filter(sides.source()::isLocal)
+            .map(sides.source()::realPlace)
+            .toList();
+  }
+
+  /** The same fence, which now also shows this watch what it admits. */
+  Predicate<String> watching(Predicate<String> fence) {
+    return location -> {
+      boolean admitted = fence.test(location);
+      if (admitted && !sourceFolders.isEmpty() && found == null && target.isLocal(location)) {
+        look(location);
+      }
+      return admitted;
+    };
+  }
+
+  /**
+   * Following all links of a path is slow, so a plain file is judged by the first of its folder.
+   */
+  private void look(String location) {
+    String folder = Locations.parent(location);
+    boolean link = target.isLink(location);
+    if (link || !folder.equals(lastFolder.get(Thread.currentThread()))) {
+      lastFolder.put(Thread.currentThread(), link ? "" : folder);
+      String place = target.realPlace(location);
+      if (sourceFolders.stream().anyMatch(source -> target.spellings().contains(source, place))) {
+        found = location;
+      }
+    }
+  }
+
+  Optional<String> fileInSource() {
+    return Optional.ofNullable(found);
+  }
+}
