@@ -23,6 +23,8 @@
     <module>copy-planner</module>
     <module>verifier</module>
     <module>migrator</module>
+    <module>upgrader</module>
+    <module>api</module>
     <module>cli-plugin</module>
     <module>test-servers</module>
     <module>integration-tests</module>
@@ -95,6 +97,16 @@
       <dependency>
         <groupId>dev.icetug</groupId>
         <artifactId>icetug-migrator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.icetug</groupId>
+        <artifactId>icetug-upgrader</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.icetug</groupId>
+        <artifactId>icetug-api</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -8,6 +8,7 @@ from collections import defaultdict
 from functools import reduce
 from pathlib import Path
 
+import duckdb
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 
@@ -36,6 +37,17 @@ def check_pyarrow_filter(expected: Positions) -> None:
     for (file, data_file), positions in expected.items():
         found = pq.read_table(file, partitioning=None, filters=[("file_path", "=", data_file)])
         require_equal(f"{file} for {data_file}", sorted(found["pos"].to_pylist()), positions)
+
+
+def check_duckdb_filter(expected: Positions) -> None:
+    query = (
+        "SELECT pos FROM read_parquet(?, hive_partitioning = false)"
+        " WHERE file_path = ? ORDER BY pos"
+    )
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+        for (file, data_file), positions in expected.items():
+            found = database.execute(query, [str(file), data_file]).fetchall()
+            require_equal(f"{file} for {data_file}", [row[0] for row in found], positions)
 
 
 def check_spark_filter(spark: SparkSession, expected: Positions) -> None:

@@ -1,4 +1,4 @@
-"""Checks that Spark, PyIceberg and PyArrow can use icetug's copies, without the source."""
+"""Checks that Spark, PyIceberg, PyArrow and DuckDB can use icetug's copies, without the source."""
 
 import argparse
 import shutil
@@ -10,13 +10,19 @@ from tempfile import TemporaryDirectory
 from pyspark.sql import SparkSession
 
 from corpus import RECORDED_ROOT, Table, unpack_tables
-from delete_filters import check_pyarrow_filter, check_spark_filter, expected_positions
+from delete_filters import (
+    check_duckdb_filter,
+    check_pyarrow_filter,
+    check_spark_filter,
+    expected_positions,
+)
 from launcher import build
 from moved_table import MovedTable
 from private_tmp import enter_private_tmp
 from pyiceberg_reads import check_same_rows, read_source
 from spark_reads import UNREADABLE_BY_SPARK, check_every_snapshot
 from spark_session import local_spark
+from spark_upgrades import Rehearsal
 from spark_writes import WRITTEN_TABLES, check_source_untouched
 from tally import Check, Tally
 
@@ -30,6 +36,27 @@ def migrate_all(tally: Tally, tables: list[Table], folder: Path) -> list[MovedTa
 
     tally.run({f"{t.name}: migrates to {folder.name}": partial(migrate, t) for t in tables})
     return sorted(copies, key=lambda copy: copy.source.name)
+
+
+def rehearse_all(tally: Tally, tables: list[Table], folder: Path) -> list[Rehearsal]:
+    rehearsals: list[Rehearsal] = []
+
+    def rehearse(table: Table) -> None:
+        rehearsals.append(Rehearsal.run(table, folder / table.name))
+
+    older = [table for table in tables if table.format_version < 3]
+    tally.run({f"{t.name}: upgrades in a rehearsal": partial(rehearse, t) for t in older})
+    return rehearsals
+
+
+def upgrade_checks(spark: SparkSession, rehearsals: list[Rehearsal]) -> dict[str, Check]:
+    """Reads the source now. The checks then need only the copies."""
+    return {
+        f"{rehearsal.copy.source.name}: Spark reads the same rows in format 3": partial(
+            rehearsal.check, spark, rehearsal.read_source(spark)
+        )
+        for rehearsal in rehearsals
+    }
 
 
 def write_checks(spark: SparkSession, copies: list[MovedTable]) -> dict[str, Check]:
@@ -73,6 +100,7 @@ def filter_checks(spark: SparkSession, copies: list[MovedTable]) -> dict[str, Ch
         if expected := expected_positions(copy):
             name = f"{copy.source.name}: a filter on file_path finds the deletes"
             checks[f"{name} in PyArrow"] = partial(check_pyarrow_filter, expected)
+            checks[f"{name} in DuckDB"] = partial(check_duckdb_filter, expected)
             checks[f"{name} in Spark"] = partial(check_spark_filter, spark, expected)
     return checks
 
@@ -84,12 +112,14 @@ def run_checks(tally: Tally, shared: Path, runtime_jar: Path, work: Path) -> Non
     RECORDED_ROOT.symlink_to(source)
     to_read = migrate_all(tally, list(tables.values()), work / "read-only-copies")
     to_write = migrate_all(tally, [tables[name] for name in WRITTEN_TABLES], work / "live-copies")
+    rehearsals = rehearse_all(tally, list(tables.values()), work / "rehearsals")
 
     with local_spark(runtime_jar, work) as spark:
         reads = [
             spark_checks(spark, to_read),
             pyiceberg_checks(to_read),
             filter_checks(spark, to_read),
+            upgrade_checks(spark, rehearsals),
         ]
         tally.run(write_checks(spark, to_write))
         RECORDED_ROOT.unlink()

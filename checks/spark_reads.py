@@ -31,9 +31,9 @@ def check_every_snapshot(spark: SparkSession, copy: MovedTable) -> None:
         lines[version].append(line)
 
     require_equal("current rows", len(lines["current"]), copy.source.rows)
-    for snapshot, contents in expected.items():
-        require_equal(f"snapshot {snapshot}", _contents(lines[str(snapshot)]), contents)
+    for snapshot, recorded in expected.items():
+        require_equal(f"snapshot {snapshot}", contents(lines[str(snapshot)]), recorded)
 
 
-def _contents(lines: list[str]) -> Contents:
+def contents(lines: list[str]) -> Contents:
     return Contents(len(lines), hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest())

@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.icetug</groupId>
-      <artifactId>icetug-migrator</artifactId>
+      <artifactId>icetug-upgrader</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -47,6 +47,7 @@
                     <include>dev.icetug:icetug-copy-planner</include>
                     <include>dev.icetug:icetug-verifier</include>
                     <include>dev.icetug:icetug-migrator</include>
+                    <include>dev.icetug:icetug-upgrader</include>
                   </includes>
                 </bannedDependencies>
               </rules>

@@ -66,6 +66,7 @@ final class BaselineCommand implements Subcommand {
               session.sides().source(),
               session.workers(),
               table,
+              session.sides().source(),
               output,
               snapshots,
               key.stream().map(String::strip).toList());

@@ -11,6 +11,7 @@ import dev.icetug.core.JsonObject;
 import dev.icetug.core.Secrets;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -64,6 +65,7 @@ public final class Icetug {
             new Invocation(
                 new Terminal(out, err, List.of(args).contains("--json"), redactor),
                 System.getenv(),
+                System.in,
                 interactive)));
   }
 
@@ -75,6 +77,7 @@ public final class Icetug {
         new Invocation(
             new Terminal(out, err, args.contains("--json"), new Redactor(args, environment)),
             environment,
+            InputStream.nullInputStream(),
             false));
   }
 
@@ -136,6 +139,7 @@ public final class Icetug {
     commands.put("register", RegisterCommand::new);
     commands.put("status", StatusCommand::new);
     commands.put("inspect", InspectCommand::new);
+    commands.put("upgrade", UpgradeCommand::new);
     if (!args.isEmpty() && commands.containsKey(args.get(0))) {
       commands.keySet().retainAll(Set.of(args.get(0)));
     }

@@ -2,6 +2,7 @@ package dev.icetug.cli;
 
 import dev.icetug.cli.output.DescriptionView;
 import dev.icetug.verifier.Description;
+import dev.icetug.verifier.Finding;
 import dev.icetug.verifier.Inspector;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,6 +33,14 @@ final class InspectCommand implements Subcommand {
       description = "Draw the whole tree, not just 10 branches at each level.")
   private boolean all;
 
+  @Option(
+      names = "--rows",
+      order = 3,
+      description =
+          "For format 3, also read the rows, to check their ids and that no compaction changed"
+              + " them.")
+  private boolean rows;
+
   @Mixin private SharedOptions shared = new SharedOptions();
 
   @Override
@@ -42,11 +51,15 @@ final class InspectCommand implements Subcommand {
               session.sides().source(),
               session.workers(),
               table,
-              all ? Integer.MAX_VALUE : DEFAULT_LIMIT);
+              all ? Integer.MAX_VALUE : DEFAULT_LIMIT,
+              rows);
       session.endOfWork();
       session.terminal().lines(DescriptionView.lines(description));
       session.terminal().document("inspect", DescriptionView.json(description));
-      return ExitCode.OK;
+      return description.flaws().stream()
+              .anyMatch(group -> group.key().severity() == Finding.Severity.ERROR)
+          ? ExitCode.CHECK_FAILED
+          : description.flaws().isEmpty() ? ExitCode.OK : ExitCode.NOT_VERIFIED;
     }
   }
 }

@@ -1,14 +1,33 @@
 package dev.icetug.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.icetug.cli.output.Terminal;
 import dev.icetug.core.Shell;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** What one run of the program was given besides its options. */
-record Invocation(Terminal terminal, Map<String, String> environment, boolean interactive) {
+record Invocation(
+    Terminal terminal, Map<String, String> environment, InputStream input, boolean interactive) {
+  /** The user's answer, which is empty when there is nobody to give one. */
+  String ask(String question) {
+    terminal.notice(question);
+    try {
+      return Objects.toString(
+              new BufferedReader(new InputStreamReader(input, UTF_8)).readLine(), "")
+          .strip();
+    } catch (IOException closed) {
+      return "";
+    }
+  }
+
   /** The program's name as the user typed it, for help and next steps. Launchers set it. */
   static String programName() {
     return System.getProperty("icetug.command", "icetug");

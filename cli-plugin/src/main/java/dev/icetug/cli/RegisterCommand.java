@@ -101,7 +101,7 @@ final class RegisterCommand implements Subcommand {
                   .register(file, Optional.ofNullable(expected));
       session.endOfWork();
       Terminal terminal = session.terminal();
-      terminal.lines(sound ? List.of() : VerificationText.findings(check));
+      terminal.lines(sound ? List.of() : VerificationText.findings(check.findings()));
       terminal.line(
           sound
               ? "%s %s in %s at %s"

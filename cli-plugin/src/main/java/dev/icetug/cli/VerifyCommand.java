@@ -66,6 +66,14 @@ final class VerifyCommand implements Subcommand {
           "Take the copy's metadata JSON from this staging folder, before it is published.")
   private @Nullable String staged;
 
+  @Option(
+      names = "--logical",
+      order = 19,
+      description =
+          "With --baseline: compare rows, fields and refs, for a table that was compacted since. It"
+              + " is automatic after an upgrade.")
+  private boolean logical;
+
   @Mixin private SelectionOptions selecting = new SelectionOptions();
 
   @Mixin private MappingOptions mapping = new MappingOptions();
@@ -194,18 +202,25 @@ final class VerifyCommand implements Subcommand {
     if (showRows < 0) {
       throw new IcetugException(ErrorCode.USAGE, "--show-rows cannot be negative.");
     }
-    return new VerifyOptions(
-        prefixes,
-        level,
-        snapshots,
-        mapping.currentSnapshotOnly,
-        mapping.allowDormantDeletes,
-        share(),
-        seed,
-        showRows,
-        Set.of(),
-        false,
-        job.options(engine == Engine.MAPREDUCE, "mapreduce"));
+    if (logical && (baseline == null || share() < 1)) {
+      throw new IcetugException(
+          ErrorCode.USAGE,
+          "--logical compares all rows with a baseline. Give --baseline, and no --sample.");
+    }
+    VerifyOptions options =
+        new VerifyOptions(
+            prefixes,
+            level,
+            snapshots,
+            mapping.currentSnapshotOnly,
+            mapping.allowDormantDeletes,
+            share(),
+            seed,
+            showRows,
+            Set.of(),
+            VerifyOptions.Age.SAME,
+            job.options(engine == Engine.MAPREDUCE, "mapreduce"));
+    return logical ? options.logical(VerifyOptions.Age.REWRITTEN) : options;
   }
 
   /** The percent sign is required, since 0.5 could mean a half or a two-hundredth. */

@@ -17,7 +17,6 @@ import dev.icetug.core.plan.PlanHeader;
 import dev.icetug.core.plan.Tally;
 import dev.icetug.core.storage.FileInfo;
 import dev.icetug.core.storage.Overlap;
-import dev.icetug.core.storage.PendingFile;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WriteMode;
 import dev.icetug.core.table.MetadataFiles;
@@ -301,14 +300,7 @@ public final class Copier {
     workers.step(
         "Tidying after the last run",
         folders,
-        folder ->
-            target.list(folder).stream()
-                .map(FileInfo::name)
-                .filter(
-                    name ->
-                        name.startsWith(PendingFile.TEMPORARY_PREFIX)
-                            || name.startsWith(".distcp.tmp."))
-                .forEach(name -> target.delete(Locations.join(folder, name))));
+        folder -> TargetFolder.removeTemporaryFiles(target, folder));
   }
 
   /** The metadata files that {@link #copyFiles} left in staging, by their targets. */

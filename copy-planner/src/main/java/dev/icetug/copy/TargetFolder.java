@@ -3,6 +3,8 @@ package dev.icetug.copy;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.PendingFile;
 import dev.icetug.core.storage.Sides;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.TableIdentity;
@@ -61,5 +63,15 @@ public final class TargetFolder {
   /** A dropped table leaves its files in the folder, and a sync of the folder brings them along. */
   private static boolean isLeftoverOfSource(Storage source, String file, String uuid) {
     return source.file(file).isPresent() && identify(source, file).uuid().equals(uuid);
+  }
+
+  /** Removes what a killed run was writing in a folder. */
+  public static void removeTemporaryFiles(Storage target, String folder) {
+    target.list(folder).stream()
+        .map(FileInfo::name)
+        .filter(
+            name ->
+                name.startsWith(PendingFile.TEMPORARY_PREFIX) || name.startsWith(".distcp.tmp."))
+        .forEach(name -> target.delete(Locations.join(folder, name)));
   }
 }

@@ -26,10 +26,7 @@ public final class TypedText {
 
   /** Visits each line that is neither blank nor a {@code #} comment, stripped, with its number. */
   public static void forEachLine(Storage storage, String file, BiConsumer<Long, String> visitor) {
-    if (storage.file(file).isEmpty()) {
-      throw new IcetugException(
-          ErrorCode.BAD_INPUT_FILE, file + " does not exist. Check the path.");
-    }
+    requireFile(storage, file);
     try (SeekableInput in = storage.open(file);
         BufferedReader text = open(in)) {
       long number = 1;
@@ -42,6 +39,14 @@ public final class TypedText {
       }
     } catch (IOException e) {
       throw storage.failure("read", file, e);
+    }
+  }
+
+  /** Refuses a name that the user gave for a file that is not there. */
+  public static void requireFile(Storage storage, String file) {
+    if (storage.file(file).isEmpty()) {
+      throw new IcetugException(
+          ErrorCode.BAD_INPUT_FILE, file + " does not exist. Check the path.");
     }
   }
 

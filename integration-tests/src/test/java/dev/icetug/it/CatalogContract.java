@@ -177,6 +177,41 @@ abstract class CatalogContract {
   }
 
   @Test
+  void upgradesThroughTheCatalogAndGoesBackToTheRecoveryCopy() throws IOException {
+    create(tested);
+
+    JsonNode done =
+        Cli.run(
+                "upgrade",
+                "--catalogs",
+                definitions,
+                "--source-catalog",
+                "tested",
+                "--table",
+                name,
+                "--apply",
+                "--yes",
+                "--convert-deletes",
+                "--recovery-copy",
+                dir + "/recovery/" + namespace,
+                "--json")
+            .exits(0)
+            .json();
+
+    assertThat(pointer(tested, name)).isEqualTo(done.path("target_metadata").asText());
+    assertThat(done.at("/deletes_after/deletion_vectors/count").asInt()).isEqualTo(1);
+    assertThat(new TestTable(tested.loadTable(name)).formatVersion()).isEqualTo(3);
+    assertThat(Reading.ids(tested.loadTable(name))).containsExactly(1L, 3L, 4L);
+
+    Cli.run(List.of(done.at("/way_back/0").asText().replaceFirst(".*: icetug ", "").split(" ", -1)))
+        .exits(0);
+
+    Disk.remove(Path.of(table.location()));
+    assertThat(new TestTable(tested.loadTable(name)).formatVersion()).isEqualTo(2);
+    assertThat(Reading.ids(tested.loadTable(name))).containsExactly(1L, 3L, 4L);
+  }
+
+  @Test
   void oneEntryMovesInPlaceAndIsNeverDropped() {
     create(tested);
 

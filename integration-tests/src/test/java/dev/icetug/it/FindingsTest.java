@@ -18,6 +18,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.apache.avro.generic.GenericRecord;
@@ -67,6 +69,16 @@ class FindingsTest {
         3,
         "structure",
         test -> test.copy.json(root -> ((ObjectNode) root.at(pointer)).putPOJO(key, value)));
+  }
+
+  private static Case header(String name, String regex, String replacement) {
+    return fault(
+        FindingCode.MANIFEST_DIFFERS,
+        name,
+        test ->
+            test.copy
+                .editingHeaders(text -> text.replaceAll(regex, replacement))
+                .entries(entry -> {}));
   }
 
   private static Case dataFile(FindingCode code, String field, Object value) {
@@ -222,6 +234,40 @@ class FindingsTest {
             test -> test.editAvroDeletes(Collections::reverse)),
         fault(FindingCode.FILES_MERGED, "twins", FindingsTest::mergeTwins),
         fault(
+            FindingCode.FILES_MERGED,
+            "a DELETED entry names a live file",
+            test -> {
+              test.remigrate(test.table.compact());
+              Path live = test.atTarget(test.table.fileOf(1).location());
+              test.copy.entries(
+                  entry -> {
+                    if (entry.get("status").equals(2)) {
+                      ((GenericRecord) entry.get("data_file")).put("file_path", live.toString());
+                    }
+                  });
+            }),
+        dataFile(FindingCode.WRONG_SIZE, "file_size_in_bytes", -1L),
+        fault(
+            FindingCode.WRONG_SIZE,
+            "negative manifest_length",
+            test -> test.copy.lists(list -> list.put("manifest_length", -1L))),
+        header("another id in a manifest", "\"field-id\":103", "\"field-id\":9103"),
+        header("another id in a list", "\"field-id\":501", "\"field-id\":9501"),
+        header("content", "^deletes$", "data"),
+        fault(
+            FindingCode.DELETES_HIDDEN,
+            "no field ids",
+            test -> test.editAvroDeletes(text -> text.replace("field-id", "unused"), rows -> {})),
+        fault(
+            FindingCode.FILE_CORRUPT,
+            "a block that claims 2 GB",
+            test -> {
+              Path manifest = Disk.first(test.work.target(), "m0.avro");
+              Tamper.cutAtBlockBoundary(manifest);
+              Files.write(
+                  manifest, HexFormat.of().parseHex("02feffffff0f00"), StandardOpenOption.APPEND);
+            }),
+        fault(
             FindingCode.FILES_RENAMED,
             "every equality delete",
             FindingsTest::renameEqualityDeletes),
@@ -358,13 +404,16 @@ class FindingsTest {
           case NOT_VERIFIED -> 5;
           case WARNING -> 0;
         });
-    // Merging renames a file, and a store that is down cannot take the marker either.
+    // Merging renames a file, a store that is down cannot take the marker, and changed ids may
+    // clash.
     Set<String> implied =
         Map.of(
                 FindingCode.FILES_MERGED,
                 Set.of("FILES_RENAMED"),
                 FindingCode.INACCESSIBLE,
-                Set.of("SHARING_UNKNOWN"))
+                Set.of("SHARING_UNKNOWN"),
+                FindingCode.ROW_ID_DIFFERS,
+                Set.of("ROW_ID_INVALID"))
             .getOrDefault(planted.code(), Set.of());
     assertThat(run.codes())
         .as(run.out())
@@ -374,9 +423,27 @@ class FindingsTest {
 
   @Test
   void everyCodeHasACaseAndARowInTheManual() throws IOException {
-    assertThat(cases().map(Case::code).distinct()).containsExactlyInAnyOrder(FindingCode.values());
+    assertThat(
+            Stream.concat(
+                    cases().map(Case::code),
+                    Format3FaultsTest.cases().map(Format3FaultsTest.Case::code))
+                .distinct())
+        .containsExactlyInAnyOrder(FindingCode.values());
     assertThat(Files.readString(Cli.ROOT.resolve("docs/verification.md")))
         .contains(Stream.of(FindingCode.values()).map(code -> "| `" + code + "` |").toList());
+  }
+
+  @Test
+  void aFlawOfTheSourceExcusesNoOtherKindAtTheTarget() throws IOException {
+    work = new Workspace(dir);
+    remigrate(work.table(2));
+    editAvroDeletes(text -> text.replace("field-id", "unused"), rows -> {});
+    new Tamper(table.metadataFile())
+        .avro(Disk.first(work.source(), "data/.*avro"), Collections::reverse)
+        .measureDeletes();
+
+    assertThat(Cli.verify(table, target).exits(1).codes())
+        .containsExactly("DELETES_HIDDEN", "SOURCE_FLAW");
   }
 
   private void remigrate(TestTable source) {
@@ -402,8 +469,16 @@ class FindingsTest {
   }
 
   private void editAvroDeletes(Consumer<List<GenericRecord>> edit) throws IOException {
+    editAvroDeletes(UnaryOperator.identity(), edit);
+  }
+
+  private void editAvroDeletes(UnaryOperator<String> header, Consumer<List<GenericRecord>> edit)
+      throws IOException {
     remigrate(table.append(10, 12, 14).writing(FileFormat.AVRO).deleteByPosition(12, 14));
-    copy.avro(Disk.first(work.target(), "data/.*avro"), edit).measureDeletes();
+    copy.editingHeaders(header)
+        .avro(Disk.first(work.target(), "data/.*avro"), edit)
+        .editingHeaders(UnaryOperator.identity())
+        .measureDeletes();
   }
 
   private void mergeTwins() throws IOException {

@@ -220,4 +220,40 @@ class MigrateTest {
     Disk.remove(work.target().resolve("_icetug"));
     work.migrate(table).exits(3).says("commits of its own");
   }
+
+  @Test
+  void aRerunRemovesWhatARunLeftThatWasKilledWhilePublishing() throws IOException {
+    Workspace killed = new Workspace(dir.resolve("killed"));
+    TestTable orders = killed.table(2);
+    killed.migrate(orders).exits(0);
+    Disk.remove(killed.target().resolve("_icetug"));
+    Path leftover = Files.writeString(killed.target().resolve("metadata/.icetug-tmp-1f"), "half");
+
+    killed.migrate(orders).exits(0);
+
+    assertThat(leftover).doesNotExist();
+  }
+
+  @Test
+  void aRemovedFileMayNotTakeThePathOfALiveOne() throws IOException {
+    Workspace merged = new Workspace(dir.resolve("merged"));
+    TestTable orders = TestTable.create(merged.source(), 2).append(1).append(2);
+    String live = orders.fileOf(2).location();
+    orders.table().newDelete().deleteFile(orders.fileOf(1)).commit();
+    new Tamper(orders.expire().metadataFile())
+        .entries(
+            entry -> {
+              if (entry.get("status").equals(2)) {
+                ((org.apache.avro.generic.GenericRecord) entry.get("data_file"))
+                    .put("file_path", live.replace(merged.source().toString(), "/gone"));
+              }
+            });
+
+    merged
+        .migrate(orders, "--map", "/gone=" + merged.target())
+        .exits(3)
+        .says("expiring that snapshot would delete the file");
+
+    merged.assertNothingPublished();
+  }
 }

@@ -6,6 +6,7 @@ import dev.icetug.copy.CopyList;
 import dev.icetug.copy.CopyOptions;
 import dev.icetug.copy.CopyResult;
 import dev.icetug.copy.SharedDistCp;
+import dev.icetug.copy.TargetFolder;
 import dev.icetug.copy.WorkFolder;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
@@ -193,6 +194,10 @@ final class TableMove {
         known
             .filter(last -> last.level().includes(options.level()) && last.terms().equals(terms()))
             .isPresent();
+    if (known.isEmpty()) {
+      // The run that published it never ended, and this run's plan may not name the folder again.
+      tidy(() -> TargetFolder.removeTemporaryFiles(sides.target(), Locations.parent(base.file())));
+    }
     boolean inFull = !vouched || (current && options.recheck());
     if (inFull || distrust) {
       // Equal lengths prove nothing about a copy that someone else made.
@@ -364,7 +369,7 @@ final class TableMove {
     try {
       step.run();
     } catch (IcetugException e) {
-      LoggerFactory.getLogger(TableMove.class).warn("Cannot tidy the state folder", e);
+      LoggerFactory.getLogger(TableMove.class).warn("Cannot remove leftovers", e);
     }
   }
 
@@ -404,7 +409,7 @@ final class TableMove {
                 0,
                 0,
                 done,
-                earlierVersion,
+                earlierVersion ? VerifyOptions.Age.EARLIER : VerifyOptions.Age.SAME,
                 Optional.empty()));
     // A catch-up sees only the new files, so what was found of the others still stands.
     sharing = done.isEmpty() ? result.sharing() : result.sharing().worse(sharing);

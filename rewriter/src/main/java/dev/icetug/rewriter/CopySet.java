@@ -25,7 +25,8 @@ final class CopySet implements AutoCloseable {
   private static final int COPY = 1;
   private static final int CITED = 2;
   private static final int DELETED_FROM = 3;
-  private static final int LIES_HERE = 4;
+  private static final int REMOVED = 4;
+  private static final int LIES_HERE = 5;
 
   /** Receives the files to copy. */
   interface Sink {
@@ -66,6 +67,16 @@ final class CopySet implements AutoCloseable {
     add(target, CITED, source, "", 0);
   }
 
+  /**
+   * A DELETED entry names this file, so expiry at the target will delete whatever lies at {@code
+   * target}.
+   */
+  void removed(String source, String target) {
+    if (rewrite.relocation().map().mappings().size() > 1) {
+      add(target, REMOVED, source, "", 0);
+    }
+  }
+
   /** A position delete names this path, which becomes {@code target}. */
   void deletedFrom(String path, String target, String deleteFile) {
     add(target, DELETED_FROM, path, deleteFile, 0);
@@ -92,6 +103,7 @@ final class CopySet implements AutoCloseable {
         checkCollisions(mentions);
         checkDormantDeletes(mentions);
       }
+      checkRemoved(mentions, group.get(0));
       Mention first = mentions.get(0);
       Mention last = mentions.get(mentions.size() - 1);
       if (last.role() == LIES_HERE) {
@@ -130,6 +142,27 @@ final class CopySet implements AutoCloseable {
     for (String other : sources) {
       if (!storage.place(other).equals(storage.place(sources.get(0)))) {
         refuseCollision(sources.get(0), other);
+      }
+    }
+  }
+
+  private void checkRemoved(List<Mention> mentions, byte[] record) {
+    Storage storage = rewrite.sides().source();
+    for (Mention removed : mentions) {
+      if (removed.role() == REMOVED) {
+        Stream.concat(
+                liveSources(mentions).stream(),
+                rewrite.stager().claimant(new Unpacker(record).text()).stream())
+            .filter(live -> !storage.place(live).equals(storage.place(removed.source())))
+            .forEach(
+                live ->
+                    rewrite
+                        .problems()
+                        .refusals()
+                        .add(
+                            ErrorCode.TARGET_COLLISION,
+                            "%s, which a snapshot removed, would get the same path as %s, and expiring that snapshot would delete the file. Map their prefixes to different targets."
+                                .formatted(removed.source(), live)));
       }
     }
   }

@@ -187,6 +187,9 @@ final class SnapshotRewriter implements AutoCloseable {
     String path = entry.path();
     String target = rewrite.problems().targetOf(path, kind.isRewritten());
     entry.setPath(target);
+    if (!entry.isLive() && !target.equals(path)) {
+      copies.removed(path, target);
+    }
     if (kind.isRewritten()) {
       editPositionDelete(entry, path);
     } else if (entry.isLive() && !target.equals(path)) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.DataFileWriter;
@@ -24,6 +25,7 @@ public final class Tamper {
 
   private final Path metadata;
   private String codec = "deflate";
+  private UnaryOperator<String> header = UnaryOperator.identity();
 
   public Tamper(String metadataFile) {
     this.metadata = DiskFileIO.path(metadataFile);
@@ -32,6 +34,12 @@ public final class Tamper {
   /** The codec of the Avro files written from now on. */
   public Tamper compressing(String newCodec) {
     codec = newCodec;
+    return this;
+  }
+
+  /** Edits the schema and each other header value of the Avro files written from now on. */
+  public Tamper editingHeaders(UnaryOperator<String> edit) {
+    header = edit;
     return this;
   }
 
@@ -118,8 +126,13 @@ public final class Tamper {
         DataFileWriter<GenericRecord> writer = new DataFileWriter<>(new GenericDatumWriter<>())) {
       reader.getMetaKeys().stream()
           .filter(key -> !key.startsWith("avro."))
-          .forEach(key -> writer.setMeta(key, reader.getMeta(key)));
-      writer.setCodec(CodecFactory.fromString(codec)).create(reader.getSchema(), bytes);
+          .forEach(key -> writer.setMeta(key, header.apply(reader.getMetaString(key))));
+      writer
+          .setCodec(CodecFactory.fromString(codec))
+          .create(
+              new org.apache.avro.Schema.Parser()
+                  .parse(header.apply(reader.getSchema().toString())),
+              bytes);
       for (GenericRecord record : records) {
         writer.append(record);
       }

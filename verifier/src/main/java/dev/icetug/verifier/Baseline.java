@@ -77,7 +77,7 @@ public final class Baseline {
   }
 
   /**
-   * Writes a new baseline file, whole or not at all.
+   * Writes a new baseline file to the {@code holder}, whole or not at all.
    *
    * @throws IcetugException when any part of the table cannot be read
    */
@@ -85,11 +85,12 @@ public final class Baseline {
       Storage storage,
       Workers workers,
       String typedTable,
+      Storage holder,
       String output,
       VerifyOptions.Snapshots scope,
       List<String> key) {
     String file = TableLocator.locate(storage, typedTable).file();
-    if (storage.stat(output).isPresent()) {
+    if (holder.stat(output).isPresent()) {
       throw new IcetugException(
           ErrorCode.CONFLICT,
           output + " already exists and was left as it is. Give --output a new file.");
@@ -105,17 +106,17 @@ public final class Baseline {
               });
       LiveTable table = LiveTable.unfenced(storage, document, workers.parallel());
       List<String> columns = table.rowReader().keyColumns(key);
-      try (PendingFile pending = storage.create(output, WriteMode.CREATE)) {
+      try (PendingFile pending = holder.create(output, WriteMode.CREATE)) {
         BufferedOutputStream out = new BufferedOutputStream(pending, 256 << 10);
         Summary summary =
             new Baseline(table, workers, out)
-                .write(storage.absolute(output), metadata, scope, columns);
+                .write(holder.absolute(output), metadata, scope, columns);
         out.flush();
         pending.commit();
         return summary;
       }
     } catch (IOException e) {
-      throw storage.failure("write", output, e);
+      throw holder.failure("write", output, e);
     }
   }
 

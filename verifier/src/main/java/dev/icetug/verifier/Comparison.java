@@ -2,7 +2,9 @@ package dev.icetug.verifier;
 
 import dev.icetug.core.Workers;
 import dev.icetug.verifier.Finding.Side;
+import dev.icetug.verifier.model.ManifestRef;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** What all the checks of one verification share. */
@@ -32,12 +34,29 @@ record Comparison(
     }
   }
 
+  /** icetug falls back on a field's name, and Iceberg's readers do not. */
+  void requireFieldIds(String file, Set<String> lackingBefore, Set<String> lackingNow) {
+    lackingNow.stream()
+        .filter(name -> !lackingBefore.contains(name))
+        .forEach(
+            name ->
+                findings.target(
+                    FindingCode.MANIFEST_DIFFERS,
+                    file,
+                    "the field %s lacks its field id".formatted(name)));
+  }
+
   <T> Optional<T> fromSource(String location, Supplier<T> reader) {
     return findings.read(Side.SOURCE, location, reader);
   }
 
   <T> Optional<T> fromTarget(String location, Supplier<T> reader) {
     return findings.read(Side.TARGET, location, reader);
+  }
+
+  /** For a file that has no source to compare with. */
+  void checkRecordedSize(String file, long recorded, long actual, String field) {
+    checkRecordedSize(file, ManifestRef.UNRECORDED, 0, file, recorded, actual, field);
   }
 
   /** A rewritten file's recorded size must be true, unless the source's was already wrong too. */
@@ -49,13 +68,14 @@ record Comparison(
       long targetRecorded,
       long targetActual,
       String field) {
-    boolean sourceWrong = sourceRecorded >= 0 && sourceRecorded != sourceActual;
+    boolean sourceWrong =
+        sourceRecorded != ManifestRef.UNRECORDED && sourceRecorded != sourceActual;
     if (sourceWrong) {
       findings.sourceFlaw(
           sourceFile,
           "it is recorded as %d bytes and has %d".formatted(sourceRecorded, sourceActual));
     }
-    if (targetRecorded >= 0
+    if (targetRecorded != ManifestRef.UNRECORDED
         && targetRecorded != targetActual
         && !(sourceWrong && targetRecorded == sourceRecorded)) {
       findings.target(

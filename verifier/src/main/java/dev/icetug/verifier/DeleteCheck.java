@@ -15,6 +15,7 @@ import dev.icetug.verifier.read.DeletionVectors.FooterBlob;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,6 +53,16 @@ final class DeleteCheck implements AutoCloseable {
           entry.lowerPath(),
           entry.upperPath());
     }
+  }
+
+  /**
+   * What can hide deletes from a reader. A source's flaw excuses only the same kind at the target.
+   */
+  private enum Obstacle {
+    ORDER,
+    FIELD_IDS,
+    STATISTICS,
+    BOUNDS
   }
 
   private record Pair(FileEntry source, FileEntry target) {}
@@ -152,15 +163,15 @@ final class DeleteCheck implements AutoCloseable {
         .filter(path -> is.kind() == FileKind.POSITION_DELETES && isUnderLiteralSourcePrefix(path))
         .limit(1)
         .forEach(path -> comparison.requireNotSource(path, "a row of " + is.path()));
-    Optional<String> hiddenBefore = obstacle(was, before.get());
-    obstacle(is, after.get())
-        .ifPresent(
-            reason -> {
-              if (hiddenBefore.isEmpty()) {
+    Map<Obstacle, String> hiddenBefore = obstacles(was, before.get());
+    obstacles(is, after.get())
+        .forEach(
+            (kind, reason) -> {
+              if (!hiddenBefore.containsKey(kind)) {
                 findings.target(FindingCode.DELETES_HIDDEN, is.path(), reason);
               }
             });
-    hiddenBefore.ifPresent(reason -> findings.sourceFlaw(was.path(), reason));
+    hiddenBefore.values().forEach(reason -> findings.sourceFlaw(was.path(), reason));
     addHits(bySourcePath, SOURCE_HIT, index, was, before.get(), comparison.source().pathKey());
     addHits(byTargetPath, TARGET_HIT, index, is, after.get(), UnaryOperator.identity());
   }
@@ -169,18 +180,27 @@ final class DeleteCheck implements AutoCloseable {
     return comparison.territory().map().match(path).filter(PrefixMap.Match::literal).isPresent();
   }
 
-  private static Optional<String> obstacle(FileEntry entry, DeleteSummary summary) {
+  private static Map<Obstacle, String> obstacles(FileEntry entry, DeleteSummary summary) {
+    Map<Obstacle, String> found = new EnumMap<>(Obstacle.class);
     if (!summary.sorted()) {
-      return Optional.of("its rows are not sorted by path and position, so Trino would miss some");
+      found.put(
+          Obstacle.ORDER, "its rows are not sorted by path and position, so Trino would miss some");
     }
-    return summary
+    summary
         .obstacle()
-        .or(
-            () ->
-                summary.byPath().keySet().stream()
-                    .filter(path -> !entry.boundsAdmit(path))
-                    .findFirst()
-                    .map(path -> "the file_path bounds in its manifest entry leave out " + path));
+        .ifPresent(
+            reason ->
+                found.put(
+                    summary.lacksFieldIds() ? Obstacle.FIELD_IDS : Obstacle.STATISTICS, reason));
+    summary.byPath().keySet().stream()
+        .filter(path -> !entry.boundsAdmit(path))
+        .findFirst()
+        .ifPresent(
+            path ->
+                found.put(
+                    Obstacle.BOUNDS,
+                    "the file_path bounds in its manifest entry leave out " + path));
+    return found;
   }
 
   private static void addHits(

@@ -15,6 +15,7 @@ import java.util.Set;
  * @param files every live file of every snapshot, counted once
  * @param roots the folders that a move must map, with the number of locations under each
  * @param blockers what would make a move refuse the table
+ * @param flaws the rules of format 3 that it breaks
  */
 public record Description(
     String metadataFile,
@@ -26,7 +27,8 @@ public record Description(
     Tally files,
     Map<String, Long> roots,
     Set<String> features,
-    List<Samples.Group<ErrorCode, String>> blockers) {
+    List<Samples.Group<ErrorCode, String>> blockers,
+    List<Samples.Group<FindingCode, Finding>> flaws) {
   /** A snapshot, and the refs that point to it. */
   public record SnapshotNode(
       long id,

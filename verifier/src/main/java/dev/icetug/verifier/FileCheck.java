@@ -24,6 +24,9 @@ import java.util.stream.StreamSupport;
 
 /** Looks at each data, delete and statistics file once, however many snapshots share it. */
 final class FileCheck implements AutoCloseable {
+  /** Stands for the recorded sizes of a DELETED entry. */
+  private static final long REMOVED = Long.MIN_VALUE + 1;
+
   private record FilePair(
       String target, String source, FileKind kind, long sourceRecorded, long targetRecorded) {
     static FilePair of(byte[] record) {
@@ -69,6 +72,18 @@ final class FileCheck implements AutoCloseable {
     }
   }
 
+  /** Notes the path of a DELETED entry, which must not be that of another, live file. */
+  void addRemoved(FileKind kind, String source, String target) {
+    files.add(
+        new Packer()
+            .text(target)
+            .text(source)
+            .text(kind.name())
+            .number(REMOVED)
+            .number(REMOVED)
+            .pack());
+  }
+
   void run() {
     Workers workers = comparison.workers();
     workers
@@ -84,7 +99,13 @@ final class FileCheck implements AutoCloseable {
         .forEach(
             files.groups(),
             group -> {
-              check(group.stream().map(FilePair::of).toList());
+              List<FilePair> all = group.stream().map(FilePair::of).toList();
+              List<FilePair> live =
+                  all.stream().filter(file -> file.sourceRecorded() != REMOVED).toList();
+              if (!live.isEmpty()) {
+                checkMerged(all);
+                check(live);
+              }
               workers.progress().advance(1, 0);
             });
   }
@@ -108,7 +129,6 @@ final class FileCheck implements AutoCloseable {
       return;
     }
     targetFiles.add(file.kind(), target.length());
-    checkMerged(mentions);
     if (source == null) {
       if (before.isPresent()) {
         findings.add(
@@ -118,13 +138,7 @@ final class FileCheck implements AutoCloseable {
             file.source() + " does not exist");
       }
       comparison.checkRecordedSize(
-          file.source(),
-          -1,
-          -1,
-          file.target(),
-          file.targetRecorded(),
-          target.length(),
-          "file_size_in_bytes");
+          file.target(), file.targetRecorded(), target.length(), "file_size_in_bytes");
       return;
     }
     sharing.note(file.source(), file.target());

@@ -14,7 +14,8 @@ public enum FindingCode {
   TARGET_AHEAD(
       Severity.ERROR,
       "The target has snapshots that the source lacks",
-      "Give --target the metadata file that the move published."),
+      "Give --target the metadata file that the move published. After a compaction, use --baseline"
+          + " with --logical."),
   SNAPSHOT_MISSING(
       Severity.ERROR,
       "The target lacks snapshots of the source",
@@ -60,7 +61,8 @@ public enum FindingCode {
   DELETES_DIFFER(Severity.ERROR, "Position deletes hit other rows", Advice.MOVE_AGAIN),
   DELETES_HIDDEN(
       Severity.ERROR,
-      "The order, bounds or footer of a delete file would make some readers skip deletes",
+      "The order, bounds, field ids or footer of a delete file would make some readers skip"
+          + " deletes",
       Advice.MOVE_AGAIN),
   BYTES_DIFFER(Severity.ERROR, "A copied file has other bytes", Advice.REPLACE),
   ROWS_DIFFER(
@@ -68,6 +70,32 @@ public enum FindingCode {
       "The rows differ",
       "Add --show-rows 5 to see some, and fix the other findings first."),
 
+  DUPLICATE_KEYS(
+      Severity.ERROR, "The key of the baseline has more duplicates than it had", Advice.ROLL_BACK),
+  DUPLICATE_VECTOR(
+      Severity.ERROR,
+      "A data file has two deletion vectors, which readers refuse",
+      Advice.ROLL_BACK),
+  VECTOR_INCOMPLETE(
+      Severity.ERROR,
+      "A deletion vector misses earlier deletes, so deleted rows return",
+      Advice.ROLL_BACK),
+  VECTOR_MISMATCH(
+      Severity.ERROR,
+      "A deletion vector disagrees with its manifest entry or its footer",
+      Advice.ROLL_BACK),
+  LATE_POSITION_DELETES(
+      Severity.ERROR,
+      "A position delete file was added in format 3",
+      "Upgrade the writer that added it, then run upgrade with --apply --convert-deletes --force."),
+  ROW_ID_INVALID(
+      Severity.ERROR, "Row ids are missing, repeated, or not below next-row-id", Advice.ROLL_BACK),
+  DEFAULT_INVALID(
+      Severity.ERROR,
+      "Old rows do not read a column's initial default, or its type allows none",
+      "Restore the column's default, or roll back the commit that rewrote the rows."),
+  REWRITE_CHANGED_ROWS(
+      Severity.ERROR, "A compaction changed rows or their lineage", Advice.ROLL_BACK),
   INACCESSIBLE(
       Severity.NOT_VERIFIED,
       "Storage failed or refused access",
@@ -93,6 +121,10 @@ public enum FindingCode {
       Severity.WARNING,
       "A property was added, or a key that Iceberg does not define differs",
       "Check that it is intended."),
+  HISTORY_EXPIRED(
+      Severity.WARNING,
+      "Snapshots of the baseline are gone",
+      "None, if they were expired on purpose."),
   FILES_RENAMED(
       Severity.WARNING,
       "Data files have other names at the target, so their bytes were compared",
@@ -114,6 +146,8 @@ public enum FindingCode {
   private static final class Advice {
     static final String MOVE_AGAIN =
         "Keep the source, and move the table again with icetug migrate to an empty target.";
+    static final String ROLL_BACK =
+        "Roll the table back to a snapshot before the fault, and fix the writer that made it.";
     static final String REPLACE = "Keep the source, and run migrate again with --overwrite.";
   }
 

@@ -68,6 +68,21 @@ final class Findings {
     }
   }
 
+  /** Like {@link #read}, for a check that has no result. */
+  void attempt(Side side, String location, Runnable check) {
+    read(
+        side,
+        location,
+        () -> {
+          check.run();
+          return true;
+        });
+  }
+
+  void addAll(Samples.Group<FindingCode, Finding> group) {
+    samples.addAll(group);
+  }
+
   void unreadable(Side side, String location, IcetugException failure) {
     // Several checks may miss one file, and their findings are one if they read alike.
     String reason =

@@ -64,19 +64,26 @@ public final class Inspector {
 
   /**
    * The tree shows at most {@code limit} snapshots, manifests of each, and files of each of those.
+   * With {@code readRows}, the rules of format 3 are checked in the rows too.
    */
   public static Description describe(
-      Storage storage, Workers workers, String typedTable, int limit) {
-    String file = TableLocator.locate(storage, typedTable).file();
-    return new Inspector(
-            LiveTable.unfenced(
-                storage, TableDocument.read(file, storage.open(file)), workers.parallel()),
-            workers,
-            limit)
-        .describe();
+      Storage storage, Workers workers, String typedTable, int limit, boolean readRows) {
+    return new Inspector(open(storage, workers, typedTable), workers, limit).describe(readRows);
   }
 
-  private Description describe() {
+  /** What the metadata and the vectors of a format 3 table show to be wrong with it. */
+  public static List<Samples.Group<FindingCode, Finding>> flaws(
+      Storage storage, Workers workers, String typedTable) {
+    return Format3Rules.check(open(storage, workers, typedTable), workers, List.of()).groups();
+  }
+
+  private static LiveTable open(Storage storage, Workers workers, String typedTable) {
+    String file = TableLocator.locate(storage, typedTable).file();
+    return LiveTable.unfenced(
+        storage, TableDocument.read(file, storage.open(file)), workers.parallel());
+  }
+
+  private Description describe(boolean readRows) {
     List<Snapshot> newestFirst = new ArrayList<>(document.snapshots().values());
     Collections.reverse(newestFirst);
     List<Snapshot> shown = newestFirst.stream().limit(limit).toList();
@@ -95,7 +102,18 @@ public final class Inspector {
         files,
         roots.summary(table.storage().spellings()),
         features,
-        blockers.groups());
+        blockers.groups(),
+        document.unsupported().isPresent() ? List.of() : brokenRules(readRows));
+  }
+
+  private List<Samples.Group<FindingCode, Finding>> brokenRules(boolean readRows) {
+    Set<Long> heads =
+        document.refs().keySet().stream().map(document::headOf).collect(Collectors.toSet());
+    List<Snapshot> read =
+        document.snapshots().values().stream()
+            .filter(snapshot -> readRows && (heads.contains(snapshot.id()) || snapshot.isRewrite()))
+            .toList();
+    return Format3Rules.check(table, workers, read).groups();
   }
 
   private void walk(Set<Long> shown) {

@@ -3,6 +3,7 @@ package dev.icetug.verifier;
 import static java.util.Objects.requireNonNull;
 
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.plan.FileKind;
 import dev.icetug.verifier.Finding.Side;
 import dev.icetug.verifier.ManifestListCheck.Pair;
@@ -13,6 +14,7 @@ import dev.icetug.verifier.model.ManifestCursor.Metric;
 import dev.icetug.verifier.model.ManifestRef;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Compares two manifests entry by entry, after inheritance. */
 final class ManifestCheck {
@@ -57,6 +59,7 @@ final class ManifestCheck {
           target.length(),
           "manifest_length");
       compareCounts(pair, source, target);
+      compareLayout(is.path(), source, target);
     } catch (IcetugException e) {
       findings.unreadable(Side.TARGET, is.path(), e);
     }
@@ -191,6 +194,9 @@ final class ManifestCheck {
     if (is.referencedDataFile() != null) {
       comparison.requireNotSource(is.referencedDataFile(), "referenced_data_file of " + is.path());
     }
+    if (!is.isLive() && inside && mayCollide(was, is)) {
+      files.addRemoved(is.kind(), was.path(), is.path());
+    }
     if (!was.isLive() || !is.isLive() || was.kind() != is.kind()) {
       return;
     }
@@ -201,6 +207,38 @@ final class ManifestCheck {
       files.add(is.kind(), was.path(), was.size(), is.path(), is.size());
       if (is.kind().isRewritten()) {
         deletes.add(was, is);
+      }
+    }
+  }
+
+  private boolean mayCollide(FileEntry was, FileEntry is) {
+    PrefixMap map = comparison.territory().map();
+    return map.mappings().size() > 1 || !map.mapOrKeep(was.path()).equals(is.path());
+  }
+
+  /** Readers find fields by id, and some take the spec and the content from the header. */
+  private void compareLayout(String manifest, ManifestCursor source, ManifestCursor target) {
+    comparison.requireFieldIds(manifest, source.fieldsWithoutIds(), target.fieldsWithoutIds());
+    for (String key : List.of("partition-spec-id", "content")) {
+      source
+          .header(key)
+          .ifPresent(
+              was ->
+                  target
+                      .header(key)
+                      .or(() -> Optional.of(key.equals("content") ? "data" : "0"))
+                      .ifPresent(
+                          is ->
+                              findings.compare(
+                                  FindingCode.MANIFEST_DIFFERS,
+                                  manifest,
+                                  key + " in its header",
+                                  was,
+                                  is)));
+    }
+    for (String key : List.of("schema", "partition-spec")) {
+      if (source.header(key).isPresent() && target.header(key).isEmpty()) {
+        findings.target(FindingCode.MANIFEST_DIFFERS, manifest, "its header lacks " + key);
       }
     }
   }

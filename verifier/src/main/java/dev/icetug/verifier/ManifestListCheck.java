@@ -62,6 +62,10 @@ final class ManifestListCheck {
         source.size(),
         after.get().size());
     if (source.size() == after.get().size()) {
+      if (!source.isEmpty()) {
+        comparison.requireFieldIds(
+            list, source.get(0).fieldsWithoutIds(), after.get().get(0).fieldsWithoutIds());
+      }
       List<ManifestRef> target = inSourceOrder(source, after.get());
       for (int i = 0; i < source.size(); i++) {
         Pair pair = new Pair(source.get(i), target.get(i));

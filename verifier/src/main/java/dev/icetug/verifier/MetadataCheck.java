@@ -73,7 +73,10 @@ final class MetadataCheck {
         .forEach(
             snapshot ->
                 compareSnapshot(snapshot, requireNonNull(target.snapshots().get(snapshot.id()))));
-    if (comparison.options().earlierVersion() || reportBehind() || reportAhead()) {
+    if (comparison.options().age().isLogical()) {
+      compareProperties();
+    }
+    if (comparison.options().age() != VerifyOptions.Age.SAME || reportBehind() || reportAhead()) {
       return false;
     }
     List<Long> lacking = lacking();
@@ -293,9 +296,10 @@ final class MetadataCheck {
         continue;
       }
       boolean harmless =
-          was == null
-              && !key.equals("schema.name-mapping.default")
-              && !key.equals("write.location-provider.impl");
+          comparison.options().age().isLogical()
+              || (was == null
+                  && !key.equals("schema.name-mapping.default")
+                  && !key.equals("write.location-provider.impl"));
       boolean secret = Secrets.isSecretKey(key);
       findings.target(
           harmless ? FindingCode.EXTRA_METADATA : FindingCode.PROPERTY_DIFFERS,

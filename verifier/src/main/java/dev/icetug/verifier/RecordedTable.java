@@ -38,6 +38,7 @@ import org.h2.mvstore.MVStoreException;
 final class RecordedTable implements Evidence, AutoCloseable {
 
   private final String baseline;
+  private final JsonObject summary;
   private final MVStore store;
   private final MVMap<String, byte[]> facts;
   private final TableDocument document;
@@ -45,10 +46,12 @@ final class RecordedTable implements Evidence, AutoCloseable {
 
   private RecordedTable(
       String baseline,
+      JsonObject summary,
       MVStore store,
       Function<RecordedTable, TableDocument> document,
       UnaryOperator<String> pathKey) {
     this.baseline = baseline;
+    this.summary = summary;
     this.store = store;
     this.facts = store.openMap(BaselineFormat.FACTS);
     this.pathKey = pathKey;
@@ -58,10 +61,11 @@ final class RecordedTable implements Evidence, AutoCloseable {
   static RecordedTable load(Storage storage, String baseline) {
     MVStore store = TemporaryStore.open();
     try (JsonParser parser = Json.LARGE_DOCUMENTS.createParser(storage.open(baseline))) {
-      String file =
-          readInto(store.openMap(BaselineFormat.FACTS), baseline, parser).text("metadata_file");
+      JsonObject summary = readInto(store.openMap(BaselineFormat.FACTS), baseline, parser);
+      String file = summary.text("metadata_file");
       return new RecordedTable(
           baseline,
+          summary,
           store,
           table -> TableDocument.read(file, table.bytes(BaselineFormat.METADATA, file)),
           UnaryOperator.identity());
@@ -103,7 +107,12 @@ final class RecordedTable implements Evidence, AutoCloseable {
 
   /** A view that is closed with this table. */
   RecordedTable withPathKey(UnaryOperator<String> key) {
-    return new RecordedTable(baseline, store, unused -> document, key);
+    return new RecordedTable(baseline, summary, store, unused -> document, key);
+  }
+
+  /** The key's {@code columns} and its number of {@code duplicates}; empty if none was counted. */
+  JsonObject key() {
+    return summary.object("key");
   }
 
   private Optional<JsonObject> find(String kind, String key) {

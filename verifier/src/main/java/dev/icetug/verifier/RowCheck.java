@@ -330,7 +330,7 @@ final class RowCheck {
   }
 
   /** The rows of a side's current snapshot, when all of them were read. */
-  OptionalLong currentRows(Side side) {
+  private OptionalLong currentRows(Side side) {
     if (evidence(side).document().currentSnapshotId() == TableDocument.NO_SNAPSHOT) {
       return OptionalLong.of(0);
     }
@@ -338,11 +338,11 @@ final class RowCheck {
     return rows == null ? OptionalLong.empty() : OptionalLong.of(rows);
   }
 
-  List<Verification.RowCheck> checks() {
-    return List.copyOf(checks);
-  }
-
-  Verification.Coverage coverage() {
-    return new Verification.Coverage(read.files(), all.files(), read.bytes(), all.bytes(), 0);
+  RowResults results() {
+    return new RowResults(
+        currentRows(Side.SOURCE),
+        currentRows(Side.TARGET),
+        List.copyOf(checks),
+        new Verification.Coverage(read.files(), all.files(), read.bytes(), all.bytes(), 0));
   }
 }

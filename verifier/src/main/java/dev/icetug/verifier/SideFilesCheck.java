@@ -11,6 +11,7 @@ import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableLocator;
 import dev.icetug.verifier.Finding.Side;
+import dev.icetug.verifier.model.ManifestRef;
 import dev.icetug.verifier.model.TableDocument;
 import java.util.List;
 import java.util.Map;
@@ -59,9 +60,9 @@ final class SideFilesCheck {
         files.add(
             FileKind.STATISTICS,
             was.text(PATH),
-            was.findNumber(SIZE).orElse(-1L),
+            was.findNumber(SIZE).orElse(ManifestRef.UNRECORDED),
             is.text(PATH),
-            is.findNumber(SIZE).orElse(-1L));
+            is.findNumber(SIZE).orElse(ManifestRef.UNRECORDED));
       } else if (sameVersion && was == null) {
         findings.target(
             FindingCode.STATISTICS_DIFFER, target.file(), "only the target has " + name);

@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 public final class Verifier {
   private final Sides sides;
   private final Workers workers;
-  private final VerifyOptions options;
+  private VerifyOptions options;
   private final Findings findings = new Findings();
 
   private Verifier(Sides sides, Workers workers, VerifyOptions options) {
@@ -82,7 +82,10 @@ public final class Verifier {
         staged);
   }
 
-  /** Compares a table with a baseline, and so without the source. */
+  /**
+   * Compares a table with a baseline, and so without the source. A table that was upgraded since is
+   * compared logically.
+   */
   public static Verification verifyBaseline(
       Sides sides,
       Workers workers,
@@ -176,10 +179,16 @@ public final class Verifier {
           targetFile,
           "it describes the table at " + target.location());
     }
+    Evidence original = evidence.apply(territory.map());
+    if (original.live().isEmpty()
+        && options.age() == VerifyOptions.Age.SAME
+        && options.sample() >= 1
+        && isUpgradeOf(source, target)) {
+      options = options.logical(VerifyOptions.Age.REWRITTEN);
+    }
     try {
       return compare(
-          new Comparison(
-              evidence.apply(territory.map()), copy, territory, options, workers, findings),
+          new Comparison(original, copy, territory, options, workers, findings),
           targetFile,
           staged,
           links);
@@ -189,6 +198,12 @@ public final class Verifier {
           Side.TARGET, target.file(), IcetugException.whileParsing(target.file(), e));
       return stopped(source.file(), source.uuid(), target.file());
     }
+  }
+
+  private static boolean isUpgradeOf(TableDocument source, TableDocument target) {
+    return target.formatVersion() > source.formatVersion()
+        && target.lastUpdatedMillis() > source.lastUpdatedMillis()
+        && target.snapshots().keySet().containsAll(source.snapshots().keySet());
   }
 
   private static String metadataFolder(TableDocument table) {
@@ -245,22 +260,49 @@ public final class Verifier {
       }
       compareSnapshots(comparison, fresh, metadata.common(), files);
       files.run();
-      long readInJob = readContents(comparison, staged, files, rows);
-      Sharing shared = sharing.run(targetFile);
+      boolean logical = options.age().isLogical();
+      long readInJob = logical ? 0 : readContents(comparison, staged, files, rows);
+      RowResults read = logical ? compareLogically(comparison) : rows.results();
+      // A catch-up reads only what is new, and the rules could add no more than a source's flaw.
+      if (!logical && options.alreadyVerified().isEmpty()) {
+        boolean readsAll =
+            options.level().includes(VerifyOptions.Level.ROWS)
+                && options.sample() >= 1
+                && options.job().isEmpty();
+        Format3Rules.checkCopy(comparison, readsAll ? options.snapshots().of(target) : List.of());
+      }
+      Sharing shared =
+          logical && comparison.territory().isInPlace() ? Sharing.YES : sharing.run(targetFile);
       return new Verification(
           options,
           source.uuid(),
           mappings,
-          totals(source, files.sourceFiles(), rows.currentRows(Side.SOURCE)),
-          totals(target, files.targetFiles(), rows.currentRows(Side.TARGET)),
+          totals(source, files.sourceFiles(), read.source()),
+          totals(target, files.targetFiles(), read.target()),
           fresh.size(),
           files.coverage(),
-          rows.coverage(),
-          rows.checks(),
+          read.coverage(),
+          read.checks(),
           readInJob,
           shared,
           findings.groups());
     }
+  }
+
+  private RowResults compareLogically(Comparison comparison) {
+    LaterMetadataCheck metadata = new LaterMetadataCheck(comparison);
+    metadata.run();
+    RowResults rows = new LaterRowsCheck(comparison, (RecordedTable) comparison.source()).run();
+    Set<Long> heads =
+        options.snapshots().of(comparison.target().document()).stream()
+            .map(Snapshot::id)
+            .collect(Collectors.toSet());
+    List<Snapshot> read =
+        metadata.newSnapshots().stream()
+            .filter(snapshot -> heads.contains(snapshot.id()) || snapshot.isRewrite())
+            .toList();
+    Format3Rules.check(comparison.target(), workers, read).groups().forEach(findings::addAll);
+    return rows;
   }
 
   /** Runs the levels that read data, and returns how many of those reads a job did. */

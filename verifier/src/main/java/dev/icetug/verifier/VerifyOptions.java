@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
  * @param sample the share of files whose bytes and rows are read, from just above 0 to 1
  * @param showRows how many differing rows a finding may quote; rows are private, so 0 by default
  * @param alreadyVerified snapshots that an earlier run verified at this level or a deeper one
- * @param earlierVersion the target is known to be behind, and only its snapshots are to be judged
+ * @param age which version of the source the target is expected to be
  * @param job has a MapReduce job read the bytes and rows
  */
 public record VerifyOptions(
@@ -29,8 +29,27 @@ public record VerifyOptions(
     long seed,
     int showRows,
     Set<Long> alreadyVerified,
-    boolean earlierVersion,
+    Age age,
     Optional<JobOptions> job) {
+  /** How the target's version relates to the source's. */
+  public enum Age {
+    SAME,
+    /** It is known to be behind, and only its snapshots are to be judged. */
+    EARLIER,
+    /** It was upgraded or compacted after a baseline, and each ref has the rows that it had. */
+    REWRITTEN,
+    /**
+     * Like {@link #REWRITTEN}, but rows were written too, so only the baseline's own snapshots have
+     * its rows.
+     */
+    WRITTEN_SINCE;
+
+    /** Whether rows are compared, rather than files. */
+    public boolean isLogical() {
+      return this == REWRITTEN || this == WRITTEN_SINCE;
+    }
+  }
+
   /** Each level includes those before it. */
   public enum Level {
     STRUCTURE,
@@ -75,7 +94,23 @@ public record VerifyOptions(
         0,
         0,
         Set.of(),
-        false,
+        Age.SAME,
+        Optional.empty());
+  }
+
+  /** These options for a logical comparison, which always reads all rows. */
+  public VerifyOptions logical(Age later) {
+    return new VerifyOptions(
+        prefixes,
+        Level.ROWS,
+        snapshots,
+        currentSnapshotOnly,
+        allowDormantDeletes,
+        1,
+        seed,
+        showRows,
+        Set.of(),
+        later,
         Optional.empty());
   }
 

@@ -60,6 +60,11 @@ public final class DescriptionView {
                 .formatted(Quantities.number(group.count() - group.samples().size())));
       }
     }
+    if (table.formatVersion() == 3) {
+      lines.addAll(
+          List.of("", "Rules of format 3:" + (table.flaws().isEmpty() ? " none is broken" : "")));
+      lines.addAll(VerificationText.findings(table.flaws()));
+    }
     return lines;
   }
 
@@ -154,6 +159,7 @@ public final class DescriptionView {
                                         .put("message", message)
                                         .put("count", group.count())))
                 .toList())
+        .put("findings", Documents.findings(table.flaws()))
         .put("snapshot_count", table.snapshotCount())
         .put("snapshots", table.snapshots().stream().map(DescriptionView::json).toList());
   }

@@ -3,6 +3,7 @@ package dev.icetug.cli.output;
 import dev.icetug.copy.CopyResult;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.JsonObject;
+import dev.icetug.core.Samples;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.plan.FileKind;
@@ -10,6 +11,7 @@ import dev.icetug.core.plan.Tally;
 import dev.icetug.migrator.MoveResult;
 import dev.icetug.rewriter.RewriteResult;
 import dev.icetug.verifier.Finding;
+import dev.icetug.verifier.FindingCode;
 import dev.icetug.verifier.Verification;
 import dev.icetug.verifier.VerifyOptions;
 import java.util.Arrays;
@@ -125,12 +127,15 @@ public final class Documents {
                 .toList())
         .put("read_in_job", result.readInJob())
         .put("finding_counts", counts)
-        .put(
-            "findings",
-            result.findings().stream()
-                .flatMap(group -> group.samples().stream())
-                .map(Documents::finding)
-                .toList());
+        .put("mode", options.age().isLogical() ? "logical" : "physical")
+        .put("findings", findings(result.findings()));
+  }
+
+  static List<JsonObject> findings(List<Samples.Group<FindingCode, Finding>> groups) {
+    return groups.stream()
+        .flatMap(group -> group.samples().stream())
+        .map(Documents::finding)
+        .toList();
   }
 
   private static JsonObject finding(Finding finding) {

@@ -1,16 +1,10 @@
 package dev.icetug.cli.output;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.icetug.core.Quantities;
 import dev.icetug.core.Samples;
 import dev.icetug.verifier.Finding;
 import dev.icetug.verifier.FindingCode;
 import dev.icetug.verifier.Verification;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -19,10 +13,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One self-contained page of evidence, with no scripts and nothing to fetch. */
+/** One page of evidence about any number of tables. */
 public final class HtmlReport {
   /**
    * One table of the report.
@@ -31,7 +26,16 @@ public final class HtmlReport {
    * @param reason why it was not verified, when it was not
    */
   public record Section(
-      String name, String outcome, Optional<Verification> verification, Optional<String> reason) {
+      String name,
+      String outcome,
+      Optional<Verification> verification,
+      Optional<String> reason,
+      Optional<Consumer<HtmlPage>> preface) {
+    public Section(
+        String name, String outcome, Optional<Verification> verification, Optional<String> reason) {
+      this(name, outcome, verification, reason, Optional.empty());
+    }
+
     public static Section of(String name, Verification verification) {
       return new Section(
           name,
@@ -41,44 +45,23 @@ public final class HtmlReport {
     }
   }
 
-  private final StringBuilder html = new StringBuilder();
+  private final HtmlPage page;
 
-  private HtmlReport() {}
+  private HtmlReport(String title) {
+    this.page = new HtmlPage(title);
+  }
 
   public static String render(
       String title, String toolVersion, Instant time, List<Section> sections) {
-    HtmlReport report = new HtmlReport();
-    report
-        .html
-        .append("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n")
-        .append("<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n")
-        .append(
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src"
-                + " 'unsafe-inline'\">\n");
-    report
-        .element("title", "", title)
-        .html
-        .append("<style>\n")
-        .append(style())
-        .append("</style>\n</head>\n<body>\n");
-    report
-        .element("h1", "", title)
-        .element(
-            "p", "muted", "%s, %s".formatted(toolVersion, time.truncatedTo(ChronoUnit.SECONDS)));
+    HtmlReport report = new HtmlReport(title);
+    report.page.element(
+        "p", "muted", "%s, %s".formatted(toolVersion, time.truncatedTo(ChronoUnit.SECONDS)));
     if (sections.size() == 1) {
       report.details(sections.get(0));
     } else {
       report.fleet(sections);
     }
-    return report.html.append("</body>\n</html>\n").toString();
-  }
-
-  private static String style() {
-    try (InputStream in = requireNonNull(HtmlReport.class.getResourceAsStream("report.css"))) {
-      return new String(in.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return report.page.finish();
   }
 
   /** Tables that need attention come first, and are unfolded. */
@@ -86,7 +69,7 @@ public final class HtmlReport {
     Map<String, Long> counts =
         sections.stream()
             .collect(Collectors.groupingBy(Section::outcome, TreeMap::new, Collectors.counting()));
-    element(
+    page.element(
         "p",
         "verdict "
             + sections.stream().map(HtmlReport::tone).min(Comparator.naturalOrder()).orElse("good"),
@@ -96,26 +79,30 @@ public final class HtmlReport {
                 .collect(Collectors.joining(", ", ": ", "")));
     for (Section section :
         sections.stream().sorted(Comparator.comparing(HtmlReport::tone)).toList()) {
-      html.append(tone(section).equals("good") ? "<details>" : "<details open>")
-          .append("<summary>");
-      element("span", "badge " + tone(section), section.outcome())
+      page.markup(tone(section).equals("good") ? "<details>" : "<details open>")
+          .markup("<summary>");
+      page.element("span", "badge " + tone(section), section.outcome())
           .element("code", "", section.name())
-          .html
-          .append("</summary>\n");
+          .markup("</summary>\n");
       details(section);
-      html.append("</details>\n");
+      page.markup("</details>\n");
     }
   }
 
   /** The style of an outcome. In alphabetical order, the worst comes first. */
   private static String tone(Section section) {
-    if (section.outcome().startsWith("fail")) {
+    if (List.of("fail", "failed", "blocked").contains(section.outcome())
+        || section
+            .verification()
+            .filter(result -> result.outcome() == Verification.Outcome.FAIL)
+            .isPresent()) {
       return "bad";
     }
     boolean shared =
         section
             .verification()
             .filter(result -> result.sharing() == Verification.Sharing.YES)
+            .flatMap(VerificationText::sharing)
             .isPresent();
     return shared || List.of("not-verified", "skipped").contains(section.outcome())
         ? "doubt"
@@ -127,15 +114,18 @@ public final class HtmlReport {
         .reason()
         .ifPresent(
             reason ->
-                reason.lines().forEach(line -> element("p", "reason " + tone(section), line)));
-    if (section.verification().isEmpty() && section.reason().isEmpty()) {
-      element("p", "", "This run did not verify the table.");
+                reason.lines().forEach(line -> page.element("p", "reason " + tone(section), line)));
+    section.preface().ifPresent(preface -> preface.accept(page));
+    if (section.verification().isEmpty()
+        && section.reason().isEmpty()
+        && section.preface().isEmpty()) {
+      page.element("p", "", "This run did not verify the table.");
     }
     section.verification().ifPresent(this::verification);
   }
 
   private void verification(Verification result) {
-    element(
+    page.element(
         "p",
         "verdict "
             + switch (result.outcome()) {
@@ -147,7 +137,7 @@ public final class HtmlReport {
     VerificationText.sharing(result)
         .ifPresent(
             text ->
-                element(
+                page.element(
                     "p", result.sharing() == Verification.Sharing.YES ? "verdict bad" : "", text));
     List<List<String>> facts =
         new ArrayList<>(
@@ -159,14 +149,14 @@ public final class HtmlReport {
         .mappings()
         .forEach(
             mapping -> facts.add(List.of("Mapping", mapping.from() + " \u2192 " + mapping.to())));
-    table("facts", List.of(), facts);
+    page.table("facts", List.of(), facts);
     if (!result.mappings().isEmpty()) {
-      element("h2", "", "What was compared")
+      page.element("h2", "", "What was compared")
           .table("figures", List.of("", "Source", "Target"), VerificationText.sideBySide(result));
-      VerificationText.methods(result).forEach(line -> element("p", "method", line));
+      VerificationText.methods(result).forEach(line -> page.element("p", "method", line));
     }
     if (!result.rowChecks().isEmpty()) {
-      element("h2", "", "Row digests")
+      page.element("h2", "", "Row digests")
           .table(
               "facts",
               List.of("Snapshot", "Side", "Rows", "Digest"),
@@ -186,21 +176,21 @@ public final class HtmlReport {
                                   check.target().values().hex())))
                   .toList());
     }
-    element("h2", "", result.findings().isEmpty() ? "No findings" : "Findings");
-    result.findings().forEach(this::findings);
+    page.element("h2", "", result.findings().isEmpty() ? "No findings" : "Findings");
+    result.findings().forEach(group -> findings(page, group));
   }
 
-  private void findings(Samples.Group<FindingCode, Finding> group) {
+  static void findings(HtmlPage page, Samples.Group<FindingCode, Finding> group) {
     FindingCode code = group.key();
-    html.append("<h3>");
-    element(
+    page.markup("<h3>");
+    page.element(
         "span",
         code.severity() == Finding.Severity.ERROR ? "badge bad" : "badge doubt",
         VerificationText.severity(code));
-    html.append(escape("%s (%s)".formatted(code, Quantities.number(group.count()))))
-        .append("</h3>\n");
-    element("p", "", code.meaning() + ". Next step: " + code.nextStep());
-    table(
+    page.element("span", "", "%s (%s)".formatted(code, Quantities.number(group.count())))
+        .markup("</h3>\n");
+    page.element("p", "", code.meaning() + ". Next step: " + code.nextStep());
+    page.table(
         "findings",
         List.of("Side", "Location", "What was found"),
         group.samples().stream()
@@ -209,47 +199,10 @@ public final class HtmlReport {
                     List.of(Documents.label(finding.side()), finding.location(), finding.message()))
             .toList());
     if (group.count() > group.samples().size()) {
-      element(
+      page.element(
           "p",
           "muted",
           "... and %s more".formatted(Quantities.number(group.count() - group.samples().size())));
     }
-  }
-
-  private void table(String style, List<String> header, List<List<String>> rows) {
-    html.append("<table class=\"").append(style).append("\">\n");
-    row("th", header);
-    rows.forEach(cells -> row("td", cells));
-    html.append("</table>\n");
-  }
-
-  private void row(String tag, List<String> cells) {
-    if (!cells.isEmpty()) {
-      html.append("<tr>");
-      cells.forEach(cell -> element(tag, "", cell));
-      html.append("</tr>\n");
-    }
-  }
-
-  /** All text reaches the page through here. */
-  private HtmlReport element(String tag, String style, String text) {
-    html.append('<')
-        .append(tag)
-        .append(style.isEmpty() ? "" : " class=\"" + style + "\"")
-        .append('>')
-        .append(escape(text))
-        .append("</")
-        .append(tag)
-        .append(">\n");
-    return this;
-  }
-
-  private static String escape(String text) {
-    return Terminal.visible(text)
-        .replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace(">", "&gt;")
-        .replace("\"", "&quot;")
-        .replace("'", "&#39;");
   }
 }

@@ -128,11 +128,15 @@ public final class ProgressDisplay implements Progress, AutoCloseable {
         + String.join(", ", parts);
   }
 
-  /** Clears the bar, so that results start on a clean line. */
   @Override
-  public synchronized void close() {
-    step = null;
+  public void close() {
     timer.cancel();
+    clear();
+  }
+
+  /** Shows nothing until the next step, so that a result or a question starts on a clean line. */
+  public synchronized void clear() {
+    step = null;
     if (drawn) {
       terminal.redraw("");
       drawn = false;

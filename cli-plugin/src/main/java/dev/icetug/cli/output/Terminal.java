@@ -54,6 +54,11 @@ public final class Terminal {
     lines.forEach(this::line);
   }
 
+  /** Text that is the whole result, with or without {@code --json}. */
+  public void text(String text) {
+    text.lines().map(this::safe).forEach(out::println);
+  }
+
   /** The result as a document. Without {@code --json} there is none. */
   public void document(String command, JsonObject result) {
     if (json) {

@@ -39,7 +39,7 @@ public final class VerificationText {
       lines.addAll(methods(result));
       lines.add("");
     }
-    lines.addAll(findings(result));
+    lines.addAll(findings(result.findings()));
     lines.add(verdict(result));
     sharing(result).ifPresent(lines::add);
     return lines;
@@ -121,9 +121,9 @@ public final class VerificationText {
         + "%";
   }
 
-  public static List<String> findings(Verification result) {
+  public static List<String> findings(List<Samples.Group<FindingCode, Finding>> groups) {
     List<String> lines = new ArrayList<>();
-    for (Samples.Group<FindingCode, Finding> group : result.findings()) {
+    for (Samples.Group<FindingCode, Finding> group : groups) {
       FindingCode code = group.key();
       lines.add(
           "%s %s (%s): %s."
@@ -150,6 +150,17 @@ public final class VerificationText {
 
   public static String verdict(Verification result) {
     VerifyOptions options = result.options();
+    if (options.age().isLogical()) {
+      return switch (result.outcome()) {
+        case PASS ->
+            options.age() == VerifyOptions.Age.REWRITTEN
+                ? "PASS: compared logically, the table has the rows of the baseline."
+                : "PASS: others have written since the baseline. Its snapshots have their rows, and"
+                    + " no later rewrite changed a row.";
+        case FAIL -> "FAIL: compared logically, the table differs from the baseline or is unsound.";
+        case NOT_VERIFIED -> "NOT VERIFIED: nothing differed, but not everything could be checked.";
+      };
+    }
     return switch (result.outcome()) {
       case PASS ->
           "PASS: %s, verified at level %s%s."
@@ -167,7 +178,10 @@ public final class VerificationText {
 
   /** What a pass means for the source. Any other outcome has already said to keep it. */
   public static Optional<String> sharing(Verification result) {
-    if (result.outcome() != Verification.Outcome.PASS) {
+    boolean inPlace =
+        result.options().age().isLogical()
+            && result.mappings().stream().allMatch(mapping -> mapping.from().equals(mapping.to()));
+    if (result.outcome() != Verification.Outcome.PASS || inPlace) {
       return Optional.empty();
     }
     return Optional.of(

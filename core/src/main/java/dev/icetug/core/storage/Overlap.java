@@ -2,6 +2,8 @@ package dev.icetug.core.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
 import dev.icetug.core.location.Locations;
 import java.util.Collection;
 import java.util.List;
@@ -62,7 +64,14 @@ public final class Overlap {
     String marker = Locations.join(targetFolder, name);
     sides.target().write(marker, name.getBytes(UTF_8), WriteMode.CREATE);
     try {
-      return look.apply(name);
+      T found = look.apply(name);
+      if (sides.target().file(marker).isEmpty()) {
+        throw new IcetugException(
+            ErrorCode.STORAGE_FAILURE,
+            "Something removed the marker %s while it was in use. Run the command again."
+                .formatted(marker));
+      }
+      return found;
     } finally {
       sides.target().delete(marker);
     }

@@ -258,9 +258,12 @@ public final class TableCatalog implements AutoCloseable {
   private void replace(TableIdentifier table, String expected, String metadataFile) {
     try {
       catalog.registerTable(table, metadataFile, true);
-    } catch (UnsupportedOperationException
-        | AlreadyExistsException
-        | BadRequestException unsupported) {
+    } catch (RuntimeException refusal) {
+      if (!isUnsupported(refusal)
+          && !(refusal instanceof AlreadyExistsException
+              || refusal instanceof BadRequestException)) {
+        throw refusal;
+      }
       TableIdentifier aside =
           TableIdentifier.of(table.namespace(), table.name() + "__icetug_replaced");
       catalog.renameTable(table, aside);
@@ -287,10 +290,25 @@ public final class TableCatalog implements AutoCloseable {
               try {
                 catalog.renameTable(from, to);
                 return true;
-              } catch (UnsupportedOperationException e) {
-                return false;
+              } catch (RuntimeException e) {
+                if (isUnsupported(e)) {
+                  return false;
+                }
+                throw e;
               }
             });
+  }
+
+  /** Iceberg's REST client has no exception of its own for the statuses that say so. */
+  private static boolean isUnsupported(RuntimeException failure) {
+    return failure instanceof UnsupportedOperationException
+        || (failure instanceof RESTException
+            && String.valueOf(failure.getMessage()).matches("(?s).*code: (405|406|501)\\b.*"));
+  }
+
+  /** For a caller that commits new versions of a table, inside {@link #call}. */
+  public TableOperations operations(TableIdentifier table) {
+    return call("load " + table, () -> operations(catalog.loadTable(table)));
   }
 
   /** Removes an entry, and never its files. */
@@ -305,7 +323,8 @@ public final class TableCatalog implements AutoCloseable {
     return ((HasTableOperations) table).operations();
   }
 
-  private <T> T call(String what, Supplier<T> operation) {
+  /** Turns whatever the catalog's client throws into a message. */
+  public <T> T call(String what, Supplier<T> operation) {
     try {
       return operation.get();
     } catch (RuntimeException | LinkageError e) {

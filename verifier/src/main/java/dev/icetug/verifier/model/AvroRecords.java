@@ -63,7 +63,8 @@ public final class AvroRecords implements AutoCloseable {
         throw new EOFException();
       }
       return null;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      // Avro allocates whatever length a damaged block claims.
       throw IcetugException.whileParsing(location, e);
     }
   }

@@ -2,6 +2,8 @@ package dev.icetug.verifier.model;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +42,25 @@ public final class Columns {
   private static final Column ABSENT = new Column(-1, Schema.create(Schema.Type.NULL));
 
   private final Schema record;
+  private final Set<String> foundByName;
 
   public Columns(Schema schema) {
+    this(schema, new TreeSet<>());
+  }
+
+  private Columns(Schema schema, Set<String> foundByName) {
     this.record = AvroValues.withoutNull(schema);
+    this.foundByName = foundByName;
+  }
+
+  /** The fields of a record inside this one. */
+  public Columns nested(Schema schema) {
+    return new Columns(schema, foundByName);
+  }
+
+  /** The fields that were asked for, here or in a nested record, and lacked their ids. */
+  public Set<String> foundByName() {
+    return foundByName;
   }
 
   public Column find(int id, String... names) {
@@ -57,7 +75,12 @@ public final class Columns {
             () ->
                 fields.stream()
                     .filter(field -> Arrays.asList(names).contains(field.name()))
-                    .findFirst())
+                    .findFirst()
+                    .map(
+                        field -> {
+                          foundByName.add(field.name());
+                          return field;
+                        }))
         .map(field -> new Column(field.pos(), field.schema()))
         .orElse(ABSENT);
   }

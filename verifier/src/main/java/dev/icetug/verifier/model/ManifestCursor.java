@@ -12,6 +12,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +47,7 @@ public final class ManifestCursor implements AutoCloseable {
   private final long length;
   private final int specId;
   private final Layout layout;
+  private final Set<String> fieldsWithoutIds;
   private final long[] counts = new long[ManifestRef.COUNT_NAMES.size()];
   private @Nullable Long nextRowId;
   private @Nullable GenericRecord file;
@@ -60,11 +63,21 @@ public final class ManifestCursor implements AutoCloseable {
           manifest.isInline()
               ? Integer.parseInt(records.header("partition-spec-id").orElse("0"))
               : manifest.specId();
-      this.layout = new Layout(new Columns(records.schema()), table.specs().get(specId));
+      Columns columns = new Columns(records.schema());
+      this.layout = new Layout(columns, table.specs().get(specId));
+      this.fieldsWithoutIds = columns.foundByName();
     } catch (RuntimeException e) {
       records.close();
       throw IcetugException.whileParsing(manifest.path(), e);
     }
+  }
+
+  public Set<String> fieldsWithoutIds() {
+    return fieldsWithoutIds;
+  }
+
+  public Optional<String> header(String key) {
+    return records.header(key);
   }
 
   /** The real length of the manifest. */
@@ -225,7 +238,7 @@ public final class ManifestCursor implements AutoCloseable {
       sequence = entry.find(3, "sequence_number");
       fileSequence = entry.find(4, "file_sequence_number");
       file = entry.require(2, "data_file");
-      Columns data = new Columns(file.schema());
+      Columns data = entry.nested(file.schema());
       content = data.find(134, "content");
       path = data.require(100, "file_path");
       format = data.require(101, "file_format");
@@ -243,7 +256,7 @@ public final class ManifestCursor implements AutoCloseable {
       for (Metric metric : Metric.values()) {
         metrics.put(metric, data.find(metric.id, metric.fieldName()));
       }
-      Columns tuple = new Columns(partition.schema());
+      Columns tuple = entry.nested(partition.schema());
       for (int i = 0; i < (spec == null ? tuple.size() : spec.size()); i++) {
         Column named =
             spec == null ? tuple.at(i) : tuple.find(spec.get(i).id(), spec.get(i).name());

@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.avro.generic.GenericRecord;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a snapshot says about one of its manifests.
  *
- * @param length negative, like {@code specId}, for a manifest that format 1 lists inline
+ * @param length {@link #UNRECORDED} for a manifest that format 1 lists inline
+ * @param fieldsWithoutIds of the manifest list
  * @param counts existing, added and deleted files, and then the same for rows; any may be null
  * @param partitions for each partition field: has null, has NaN, lower bound, upper bound
  */
@@ -32,7 +34,11 @@ public record ManifestRef(
     @Nullable Long firstRowId,
     List<@Nullable Long> counts,
     List<List<@Nullable Object>> partitions,
-    boolean encrypted) {
+    boolean encrypted,
+    Set<String> fieldsWithoutIds) {
+  /** Stands for a size that nothing records. Any other negative one is simply wrong. */
+  public static final long UNRECORDED = Long.MIN_VALUE;
+
   public static final List<String> COUNT_NAMES =
       List.of(
           "existing_files_count",
@@ -53,7 +59,7 @@ public record ManifestRef(
               path ->
                   new ManifestRef(
                       path,
-                      -1,
+                      UNRECORDED,
                       -1,
                       false,
                       0,
@@ -62,7 +68,8 @@ public record ManifestRef(
                       null,
                       Collections.nCopies(COUNT_IDS.size(), null),
                       List.of(),
-                      false))
+                      false,
+                      Set.of()))
           .toList();
     }
     String list = snapshot.manifestList().get();
@@ -95,7 +102,7 @@ public record ManifestRef(
             .toList();
     Column partitions = columns.find(507, "partitions");
     Columns summary =
-        new Columns(
+        columns.nested(
             partitions.position() < 0
                 ? partitions.schema()
                 : AvroValues.withoutNull(partitions.schema()).getElementType());
@@ -106,6 +113,7 @@ public record ManifestRef(
             summary.find(510, "lower_bound"),
             summary.find(511, "upper_bound"));
 
+    Set<String> withoutIds = Set.copyOf(columns.foundByName());
     List<ManifestRef> manifests = new ArrayList<>();
     for (GenericRecord record = records.next(); record != null; record = records.next()) {
       List<@Nullable Long> counted = new ArrayList<>(counts.size());
@@ -124,7 +132,8 @@ public record ManifestRef(
               firstRowId.number(record),
               counted,
               summaries(partitions.get(record), summaryColumns),
-              key.get(record) instanceof ByteBuffer bytes && bytes.hasRemaining()));
+              key.get(record) instanceof ByteBuffer bytes && bytes.hasRemaining(),
+              withoutIds));
     }
     return manifests;
   }
@@ -141,6 +150,6 @@ public record ManifestRef(
   }
 
   public boolean isInline() {
-    return length < 0;
+    return length == UNRECORDED;
   }
 }

@@ -28,6 +28,16 @@ public final class TableDocument {
   /** A snapshot. Its other fields are kept as text, which is far smaller than a tree. */
   public record Snapshot(
       long id, Optional<String> manifestList, List<String> manifests, byte[] json) {
+    /** False for a snapshot from before the upgrade to format 3. */
+    public boolean hasLineage() {
+      return fields().has("first-row-id");
+    }
+
+    /** Whether it claims to change files and no rows, as a compaction does. */
+    public boolean isRewrite() {
+      return "replace".equals(fields().object("summary").values().get("operation"));
+    }
+
     public JsonObject fields() {
       try {
         return Json.parse(json);
@@ -206,6 +216,36 @@ public final class TableDocument {
 
   public Map<Long, Snapshot> snapshots() {
     return snapshots;
+  }
+
+  /** Absent for a first snapshot, and once the parent has expired. */
+  public Optional<Snapshot> parentOf(Snapshot snapshot) {
+    return snapshot.fields().findNumber("parent-snapshot-id").map(snapshots::get);
+  }
+
+  /** The snapshot of a branch or a tag, or {@link #NO_SNAPSHOT}. */
+  public long headOf(String ref) {
+    JsonObject found = refs.get(ref);
+    return ref.equals("main")
+        ? currentSnapshotId()
+        : found == null ? NO_SNAPSHOT : found.number("snapshot-id");
+  }
+
+  /** The current snapshot is read with the current schema, and any other with its own. */
+  public long schemaIdOf(Snapshot snapshot) {
+    return snapshot
+        .fields()
+        .findNumber("schema-id")
+        .filter(id -> snapshot.id() != currentSnapshotId() && schemas.containsKey(id))
+        .orElse(currentSchemaId());
+  }
+
+  public JsonObject schemaOf(Snapshot snapshot) {
+    return schemas.getOrDefault(schemaIdOf(snapshot), new JsonObject());
+  }
+
+  public JsonObject currentSchema() {
+    return schemas.getOrDefault(currentSchemaId(), new JsonObject());
   }
 
   public Map<Long, JsonObject> schemas() {

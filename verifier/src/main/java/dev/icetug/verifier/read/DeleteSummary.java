@@ -28,6 +28,10 @@ public record DeleteSummary(
     return new DeleteSummary(builder.byPath, builder.sorted, obstacle);
   }
 
+  public boolean lacksFieldIds() {
+    return obstacle.equals(Optional.of(PositionDeletes.NO_FIELD_IDS));
+  }
+
   public long rows() {
     return byPath.values().stream().mapToLong(Positions::count).sum();
   }

@@ -50,6 +50,10 @@ final class ParquetPositions {
               column(whole, ManifestCursor.DELETE_PATH_ID, "file_path"),
               column(whole, PositionDeletes.POS_ID, "pos"));
       reader.setRequestedSchema(schema);
+      if (!hasId(schema.getType(0), ManifestCursor.DELETE_PATH_ID)
+          || !hasId(schema.getType(1), PositionDeletes.POS_ID)) {
+        obstacle = Optional.of(PositionDeletes.NO_FIELD_IDS);
+      }
       for (BlockMetaData group : reader.getRowGroups()) {
         if (group.getRowCount() > 0) {
           Set<Binary> paths = readGroup(reader, schema, visitor);
@@ -63,9 +67,13 @@ final class ParquetPositions {
     return obstacle;
   }
 
+  private static boolean hasId(Type field, int id) {
+    return field.getId() != null && field.getId().intValue() == id;
+  }
+
   private static Type column(MessageType schema, int id, String name) throws IOException {
     return schema.getFields().stream()
-        .filter(field -> field.getId() != null && field.getId().intValue() == id)
+        .filter(field -> hasId(field, id))
         .findFirst()
         .or(
             () ->

@@ -16,6 +16,7 @@ import org.apache.avro.generic.GenericRecord;
 /** Reads the positions that a delete file or a deletion vector removes. */
 public final class PositionDeletes {
   static final int POS_ID = 2147483545;
+  static final String NO_FIELD_IDS = "its columns lack the field ids by which readers find them";
 
   /** Receives rows in the order of the file. Rows of one path share one string. */
   public interface Visitor {
@@ -39,7 +40,9 @@ public final class PositionDeletes {
         case "PARQUET" -> {
           return ParquetPositions.read(new StreamedFile(entry.path(), in), visitor);
         }
-        case "AVRO" -> readAvro(entry.path(), in, visitor);
+        case "AVRO" -> {
+          return readAvro(entry.path(), in, visitor);
+        }
         case "ORC" -> OrcPositions.read(new StreamedFile(entry.path(), in), visitor);
         default -> throw DataFiles.unsupported(entry.path(), "its format is " + entry.format());
       }
@@ -49,7 +52,7 @@ public final class PositionDeletes {
     }
   }
 
-  private static void readAvro(String location, SeekableInput in, Visitor visitor) {
+  private static Optional<String> readAvro(String location, SeekableInput in, Visitor visitor) {
     try (AvroRecords records = new AvroRecords(location, in)) {
       Columns columns = new Columns(records.schema());
       Column path = columns.require(ManifestCursor.DELETE_PATH_ID, "file_path");
@@ -57,6 +60,7 @@ public final class PositionDeletes {
       for (GenericRecord row = records.next(); row != null; row = records.next()) {
         visitor.deleted(requireNonNull(path.text(row)), requireNonNull(position.number(row)));
       }
+      return columns.foundByName().isEmpty() ? Optional.empty() : Optional.of(NO_FIELD_IDS);
     }
   }
 }

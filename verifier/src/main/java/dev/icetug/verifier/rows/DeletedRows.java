@@ -64,13 +64,7 @@ final class DeletedRows {
   Roaring64NavigableMap in(ScanTask task, FileScanner.Range range) {
     Roaring64NavigableMap deleted = new Roaring64NavigableMap();
     for (FileEntry file : task.positionDeletes()) {
-      Roaring64NavigableMap found =
-          positions
-              .get(file.path() + "@" + file.blobOffset(), unused -> loadPositions(file))
-              .get(pathKey.apply(task.data().path()));
-      if (found != null) {
-        deleted.or(found);
-      }
+      addPositions(file, task.data().path(), deleted);
     }
     // The key columns are read in a pass of their own, since the table may no longer have them.
     for (EqualityGroup group : task.equalityDeletes()) {
@@ -89,6 +83,16 @@ final class DeletedRows {
           });
     }
     return deleted;
+  }
+
+  void addPositions(FileEntry delete, String dataFile, Roaring64NavigableMap into) {
+    Roaring64NavigableMap found =
+        positions
+            .get(delete.path() + "@" + delete.blobOffset(), unused -> loadPositions(delete))
+            .get(pathKey.apply(dataFile));
+    if (found != null) {
+      into.or(found);
+    }
   }
 
   private Map<String, Roaring64NavigableMap> loadPositions(FileEntry file) {

@@ -35,6 +35,11 @@ public record RowDigest(long rows, Sum values, Sum lineage) {
     return new RowDigest(rows + other.rows, values.plus(other.values), lineage.plus(other.lineage));
   }
 
+  /** Whether the rows are equal, leaving their lineage aside. */
+  public boolean hasSameValues(RowDigest other) {
+    return rows == other.rows && values.equals(other.values);
+  }
+
   public JsonObject addTo(JsonObject json) {
     return json.put("rows", rows).put("digest", values.hex()).put("lineage_digest", lineage.hex());
   }

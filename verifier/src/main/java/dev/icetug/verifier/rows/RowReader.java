@@ -1,14 +1,17 @@
 package dev.icetug.verifier.rows;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hashing;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.JsonObject;
 import dev.icetug.core.Parallel;
 import dev.icetug.core.spill.Scratch;
 import dev.icetug.core.storage.SeekableInput;
 import dev.icetug.verifier.Shown;
+import dev.icetug.verifier.model.FileEntry;
 import dev.icetug.verifier.model.TableDocument;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,11 +20,13 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -29,7 +34,7 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Reads the rows of one table as an engine would: deletes applied, and row lineage included. */
 public final class RowReader {
-  private static final long CACHED_TASK_BYTES = 1024;
+  private static final long CACHED_TASK_BYTES = 256;
 
   /** How often the values of some columns repeat. */
   public record Uniqueness(List<String> columns, long rows, long duplicates) {}
@@ -40,7 +45,7 @@ public final class RowReader {
   private final FileScanner scanner;
   private final DeletedRows deleted;
   private final Parallel parallel;
-  private final Cache<List<?>, RowDigest> digests =
+  private final Cache<HashValue128, RowDigest> digests =
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .maximumSize(Scratch.defaultBudget() / CACHED_TASK_BYTES)
@@ -61,19 +66,32 @@ public final class RowReader {
 
   /** A file that several snapshots share with the same deletes is read once. */
   public RowDigest digest(ScanTask task) {
-    List<?> identity = task.identity();
+    HashValue128 identity = Hashing.xxh3_128().hashCharsTo128Bits(task.identity().toString());
     RowDigest digest = digests.getIfPresent(identity);
     if (digest == null) {
-      digest =
-          parallel.map(FileScanner.ranges(task.data()), range -> digest(task, range)).stream()
-              .reduce(RowDigest.EMPTY, RowDigest::plus);
+      digest = digest(task, schemas.byId(task.schemaId()));
       digests.put(identity, digest);
     }
     return digest;
   }
 
-  private RowDigest digest(ScanTask task, FileScanner.Range range) {
-    Schema schema = schemas.byId(task.schemaId());
+  /**
+   * Digests only the columns that an earlier schema had, so that the result compares with one from
+   * then.
+   */
+  public Function<ScanTask, RowDigest> digestAsOf(JsonObject earlierSchema) {
+    Schema schema = schemas.asOf(earlierSchema);
+    return task -> digest(task, schema);
+  }
+
+  private RowDigest digest(ScanTask task, Schema schema) {
+    return parallel
+        .map(FileScanner.ranges(task.data()), range -> digest(task, schema, range))
+        .stream()
+        .reduce(RowDigest.EMPTY, RowDigest::plus);
+  }
+
+  private RowDigest digest(ScanTask task, Schema schema, FileScanner.Range range) {
     RowHasher hasher = new RowHasher(schema.asStruct(), false);
     int width = schema.columns().size();
     boolean lineage = hasLineage(task);
@@ -123,11 +141,46 @@ public final class RowReader {
         });
   }
 
+  private void read(ScanTask task, Schema projection, Consumer<Record> action) {
+    FileScanner.ranges(task.data()).forEach(range -> read(task, range, projection, action));
+  }
+
   private void forEachRow(ScanTask task, BiConsumer<HashValue128, Record> action) {
     Schema schema = schemas.byId(task.schemaId());
     RowHasher hasher = new RowHasher(schema.asStruct(), false);
-    FileScanner.ranges(task.data())
-        .forEach(range -> read(task, range, schema, row -> action.accept(hasher.hash(row), row)));
+    read(task, schema, row -> action.accept(hasher.hash(row), row));
+  }
+
+  /**
+   * The positions of a data file that one delete file or vector names. The caller may change the
+   * result.
+   */
+  public Roaring64NavigableMap positions(FileEntry delete, String dataFile) {
+    Roaring64NavigableMap positions = new Roaring64NavigableMap();
+    deleted.addPositions(delete, dataFile, positions);
+    return positions;
+  }
+
+  public void forEachRowId(ScanTask task, LongConsumer action) {
+    if (hasLineage(task)) {
+      read(task, new Schema(MetadataColumns.ROW_ID), row -> action.accept(row.get(0, Long.class)));
+    }
+  }
+
+  /**
+   * Counts the rows in which a top-level column of the current schema has another value than its
+   * initial default.
+   */
+  public long rowsWithoutInitialDefault(ScanTask task, String column) {
+    Types.NestedField field = schemas.byId(document.currentSchemaId()).asStruct().field(column);
+    Schema projection = new Schema(field);
+    RowHasher hasher = new RowHasher(projection.asStruct(), true);
+    Record initial = GenericRecord.create(projection);
+    initial.set(0, TableSchemas.generic(field.type(), field.initialDefault()));
+    HashValue128 expected = hasher.hash(initial);
+    LongAdder rows = new LongAdder();
+    read(task, projection, row -> rows.add(hasher.hash(row).equals(expected) ? 0 : 1));
+    return rows.sum();
   }
 
   /**
@@ -182,20 +235,16 @@ public final class RowReader {
         parallel,
         task -> {
           RowHasher hasher = new RowHasher(key.asStruct(), true);
-          FileScanner.ranges(task.data())
-              .forEach(
-                  range ->
-                      read(
-                          task,
-                          range,
-                          key,
-                          row -> {
-                            HashValue128 hash = hasher.hash(row);
-                            rows.increment();
-                            synchronized (seen) {
-                              seen.merge(hash, 1, Long::sum);
-                            }
-                          }));
+          read(
+              task,
+              key,
+              row -> {
+                HashValue128 hash = hasher.hash(row);
+                rows.increment();
+                synchronized (seen) {
+                  seen.merge(hash, 1, Long::sum);
+                }
+              });
         });
     return new Uniqueness(columns, rows.sum(), rows.sum() - seen.size());
   }

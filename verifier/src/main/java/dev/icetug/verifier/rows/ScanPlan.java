@@ -41,18 +41,10 @@ public final class ScanPlan {
   /** A delete applies to a data file when {@code pathKey} gives the same for both paths. */
   public ScanPlan(
       TableFiles table, TableDocument.Snapshot snapshot, UnaryOperator<String> pathKey) {
-    TableDocument document = table.document();
     this.table = table;
     this.pathKey = pathKey;
     this.snapshotId = snapshot.id();
-    this.schemaId =
-        snapshot.id() == document.currentSnapshotId()
-            ? document.currentSchemaId()
-            : snapshot
-                .fields()
-                .findNumber("schema-id")
-                .filter(document.schemas()::containsKey)
-                .orElse(document.currentSchemaId());
+    this.schemaId = table.document().schemaIdOf(snapshot);
     List<ManifestRef> manifests = table.manifests(snapshot);
     this.dataManifests = manifests.stream().filter(manifest -> !manifest.deletes()).toList();
     Map<Partition, List<FileEntry>> equalityFiles = new HashMap<>();
@@ -68,6 +60,10 @@ public final class ScanPlan {
                       }
                     }));
     equalityFiles.forEach((partition, files) -> equality.put(partition, group(files)));
+  }
+
+  long schemaId() {
+    return schemaId;
   }
 
   private List<FileEntry> listFor(FileEntry delete, Map<Partition, List<FileEntry>> equalityFiles) {

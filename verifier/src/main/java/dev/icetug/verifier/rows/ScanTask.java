@@ -27,14 +27,21 @@ public record ScanTask(
 
   /** Equal for tasks that yield the same rows, in whichever snapshots they are. */
   List<?> identity() {
-    return Arrays.asList(
-        schemaId,
+    return Arrays.asList(schemaId, data.firstRowId(), content());
+  }
+
+  /** Equal for tasks that yield the same values in one schema. */
+  List<?> content() {
+    return List.of(
         data.path(),
         data.partition(),
         data.dataSequence(),
-        data.firstRowId(),
         positionDeletes.stream().map(delete -> delete.path() + "@" + delete.blobOffset()).toList(),
         equalityDeletes.stream().map(EqualityGroup::id).toList());
+  }
+
+  ScanTask withSchema(long id) {
+    return new ScanTask(snapshotId, id, data, ordinal, positionDeletes, equalityDeletes);
   }
 
   /** Every file that reading it opens. */

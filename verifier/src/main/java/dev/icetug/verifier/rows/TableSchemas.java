@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Json;
+import dev.icetug.core.JsonObject;
 import dev.icetug.verifier.model.FileEntry;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.read.DataFiles;
@@ -40,20 +41,29 @@ final class TableSchemas {
   }
 
   Schema byId(long id) {
-    return parsed.computeIfAbsent(
-        id,
-        unused -> {
-          try {
-            return SchemaParser.fromJson(
-                new String(
-                    Json.bytes(
-                        requireNonNull(document.schemas().get(id), "there is no such schema")),
-                    UTF_8));
-          } catch (RuntimeException e) {
-            throw DataFiles.unsupported(
-                document.file(),
-                "schema %d is not understood (%s)".formatted(id, IcetugException.reason(e)));
-          }
+    return parsed.computeIfAbsent(id, unused -> parse(document.schemas().get(id), "schema " + id));
+  }
+
+  private Schema parse(@Nullable JsonObject schema, String name) {
+    try {
+      return SchemaParser.fromJson(
+          new String(Json.bytes(requireNonNull(schema, "there is no such schema")), UTF_8));
+    } catch (RuntimeException e) {
+      throw DataFiles.unsupported(
+          document.file(), "%s is not understood (%s)".formatted(name, IcetugException.reason(e)));
+    }
+  }
+
+  /** The columns of an earlier schema, each with the type and default that it has now. */
+  Schema asOf(JsonObject earlier) {
+    Schema current = byId(document.currentSchemaId());
+    return map(
+        parse(earlier, "the schema of the baseline"),
+        field -> {
+          Types.NestedField now = current.findField(field.fieldId());
+          return now != null && now.type().isPrimitiveType()
+              ? Types.NestedField.from(now).withName(field.name()).build()
+              : field;
         });
   }
 

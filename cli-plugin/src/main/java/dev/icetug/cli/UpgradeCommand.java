@@ -1,0 +1,221 @@
+package dev.icetug.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Quantities;
+import dev.icetug.core.location.Prefixes;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.migrator.Migration;
+import dev.icetug.upgrader.Upgrade;
+import dev.icetug.upgrader.UpgradeOptions;
+import dev.icetug.upgrader.engines.EngineFacts;
+import dev.icetug.upgrader.engines.Inventory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code upgrade}. */
+@Command(
+    name = "upgrade",
+    header = "Check, rehearse or apply the one-way upgrade to format 3.",
+    description = "Without --rehearse or --apply it only checks, and writes nothing.",
+    footer = {
+      "%nExamples:",
+      "  ${ROOT-COMMAND-NAME} upgrade -l s3://lake/orders --engines engines.csv",
+      "  ${ROOT-COMMAND-NAME} upgrade -l s3://lake/orders --convert-deletes --rehearse /tmp/trial"
+    })
+final class UpgradeCommand implements Subcommand {
+  @Option(
+      names = {"-l", "--table-location"},
+      paramLabel = "TABLE",
+      order = 1,
+      description = "One table: a metadata file, or its folder.")
+  private @Nullable String table;
+
+  @Mixin private SelectionOptions selecting = new SelectionOptions();
+
+  @Option(
+      names = "--engines",
+      paramLabel = "FILE",
+      order = 10,
+      description = "A CSV of all that uses the table: name,engine,version,access.")
+  private @Nullable String engines;
+
+  @Option(
+      names = "--engine-facts",
+      paramLabel = "FILE",
+      order = 11,
+      description = "Your own facts about engines, which replace icetug's engine by engine.")
+  private @Nullable String facts;
+
+  @Option(
+      names = "--print-engine-facts",
+      order = 12,
+      description = "Print icetug's facts about engines, and do nothing else.")
+  private boolean printFacts;
+
+  @Option(
+      names = "--rehearse",
+      paramLabel = "DIR",
+      order = 13,
+      description = "Upgrade and verify a scratch copy in this new folder.")
+  private @Nullable String scratch;
+
+  @Option(
+      names = "--apply",
+      order = 14,
+      description = "Upgrade the table itself. This cannot be undone.")
+  private boolean apply;
+
+  @Option(
+      names = "--convert-deletes",
+      order = 15,
+      description = "Turn position delete files into deletion vectors.")
+  private boolean convertDeletes;
+
+  @Option(
+      names = "--branch",
+      paramLabel = "NAME",
+      order = 16,
+      description = "Also assign row ids, and convert deletes, on this branch.")
+  private List<String> branches = new ArrayList<>();
+
+  @Option(
+      names = "--recovery-copy",
+      paramLabel = "PREFIX",
+      order = 17,
+      description = "With --apply: first make a verified copy of the table there.")
+  private @Nullable String recovery;
+
+  @Option(
+      names = "--force",
+      order = 18,
+      description = "With --apply: go on although the check blocks.")
+  private boolean force;
+
+  @Option(
+      names = {"-y", "--yes"},
+      order = 19,
+      description = "With --apply: do not ask for confirmation.")
+  private boolean yes;
+
+  @Option(
+      names = "--key",
+      paramLabel = "COLUMNS",
+      split = ",",
+      order = 20,
+      description =
+          "Columns whose values should be unique. Default: the table's identifier fields.")
+  private List<String> key = new ArrayList<>();
+
+  @Option(
+      names = "--state-dir",
+      paramLabel = "DIR",
+      order = 21,
+      description = "Where --apply keeps its baseline. Default: _icetug/ under the table.")
+  private @Nullable String stateDir;
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE",
+      order = 22,
+      description = "Also write the decision record as an HTML page.")
+  private @Nullable String report;
+
+  @Mixin private SharedOptions shared = new SharedOptions();
+
+  @Override
+  public int run(Invocation invocation) {
+    if (printFacts) {
+      invocation.terminal().text(new String(EngineFacts.builtInText(), UTF_8));
+      return ExitCode.OK;
+    }
+    checkUsage();
+    try (CatalogOptions.CatalogSession opened = selecting.open(shared, invocation)) {
+      Session session = opened.session();
+      Optional.ofNullable(report).ifPresent(session::checkReportName);
+      UpgradeOptions options = options(session.sides().source());
+      Migration.Selection selection =
+          table != null
+              ? selecting.one(table)
+              : selecting.select(
+                  session,
+                  opened.catalogs(),
+                  new Prefixes(Optional.empty(), Optional.empty(), List.of()),
+                  Stream.of(scratch, recovery, stateDir)
+                      .filter(Objects::nonNull)
+                      .map(session.sides().source()::absolute)
+                      .toList());
+      Upgrade upgrade =
+          new Upgrade(
+              session.sides(), session.workers(), opened.catalogs().source(), selection, options);
+      upgrade.check(apply);
+      if (scratch != null) {
+        upgrade.rehearse(scratch);
+      } else if (apply) {
+        confirm(invocation, session, upgrade.toChange(force));
+        upgrade.apply(force, Optional.ofNullable(recovery), Optional.ofNullable(stateDir));
+      }
+      session.endOfWork();
+      return new UpgradeReport(
+              session, selecting, apply ? "apply" : scratch != null ? "rehearse" : "check")
+          .print(upgrade.decisions(), selection.single(), Optional.ofNullable(report));
+    }
+  }
+
+  private void checkUsage() {
+    selecting.check(table != null, "--table-location");
+    if (apply && scratch != null) {
+      throw new IcetugException(
+          ErrorCode.USAGE, "Give either --rehearse or --apply. Rehearse first.");
+    }
+    if (!apply && (recovery != null || force)) {
+      throw new IcetugException(ErrorCode.USAGE, "--recovery-copy and --force need --apply.");
+    }
+    if (selecting.catalogs.target != null) {
+      throw new IcetugException(
+          ErrorCode.USAGE,
+          "An upgrade has no target. Name the table's catalog with --source-catalog.");
+    }
+  }
+
+  private UpgradeOptions options(Storage storage) {
+    EngineFacts known = EngineFacts.builtIn();
+    return new UpgradeOptions(
+        engines == null ? List.of() : Inventory.read(storage, engines),
+        facts == null ? known : known.overriddenBy(storage, facts),
+        convertDeletes,
+        branches,
+        key.stream().map(String::strip).toList());
+  }
+
+  private void confirm(Invocation invocation, Session session, List<String> tables) {
+    if (yes || tables.isEmpty()) {
+      return;
+    }
+    String question =
+        "This makes %s format 3, for good: readers that know only format 2 will refuse it.%s%s\nType yes to go on:"
+            .formatted(
+                tables.size() == 1
+                    ? tables.get(0)
+                    : "each of " + Quantities.count(tables.size(), "table"),
+                engines == null
+                    ? "\nNo engine was checked."
+                    : force ? "\n--force overrides the check." : "",
+                recovery == null ? "\nThere will be no recovery copy." : "");
+    session.progress().clear();
+    if (!invocation.ask(question).matches("(?i)y|yes")) {
+      throw new IcetugException(
+          ErrorCode.USAGE,
+          "The upgrade was not confirmed, and nothing was changed. In a script, add --yes.");
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.icetug.upgrader;
+
+import dev.icetug.core.Samples;
+import dev.icetug.core.plan.Tally;
+import dev.icetug.upgrader.Concern.Weight;
+import dev.icetug.upgrader.engines.Matrix;
+import dev.icetug.verifier.Finding;
+import dev.icetug.verifier.FindingCode;
+import java.util.List;
+
+/**
+ * The result of the check, for one version of one table.
+ *
+ * @param deletes the live delete files of main
+ * @param hasWork false when the table is already as an upgrade would leave it
+ * @param flaws the rules of format 3 that the table breaks already
+ */
+public record Assessment(
+    String metadataFile,
+    int formatVersion,
+    Tally deletes,
+    boolean hasWork,
+    Matrix matrix,
+    List<Concern> concerns,
+    List<Samples.Group<FindingCode, Finding>> flaws) {
+  public boolean isPossible() {
+    return concerns.stream().noneMatch(concern -> concern.code().weight() == Weight.FATAL);
+  }
+
+  public boolean passes() {
+    return flaws.isEmpty()
+        && concerns.stream().allMatch(concern -> concern.code().weight() == Weight.WARNING);
+  }
+}

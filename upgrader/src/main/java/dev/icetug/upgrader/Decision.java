@@ -1,0 +1,44 @@
+package dev.icetug.upgrader;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.plan.Tally;
+import dev.icetug.verifier.Baseline;
+import dev.icetug.verifier.Verification;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The record of what was checked and done for one table.
+ *
+ * @param assessment absent when the table could not be read
+ * @param targetMetadata the format 3 table: the scratch copy in a rehearsal, or else the real one
+ * @param recoveryMetadata the verified copy of the table as it was
+ * @param verification of the format 3 table against the baseline
+ */
+public record Decision(
+    String name,
+    Outcome outcome,
+    Optional<Assessment> assessment,
+    Optional<Baseline.Summary> baseline,
+    Optional<String> targetMetadata,
+    Optional<String> recoveryMetadata,
+    Optional<Tally> deletesAfter,
+    Optional<Verification> verification,
+    Optional<IcetugException> error) {
+  /** {@code UPGRADED} says that the real table is format 3, whatever verification then found. */
+  public enum Outcome {
+    READY,
+    BLOCKED,
+    UPGRADED,
+    SKIPPED,
+    FAILED
+  }
+
+  /** What no check of files can settle. */
+  public static final List<String> LEFT_TO_THE_USER =
+      List.of(
+          "Run your own queries in each engine, against a rehearsal.",
+          "Hold their latency and cost against your gates.",
+          "Check that incremental and streaming consumers get past the upgrade's commits.",
+          "Check that the catalog supports format 3, and that the inventory is complete.");
+}

@@ -1,0 +1,59 @@
+package dev.icetug.upgrader;
+
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.plan.Tally;
+import dev.icetug.core.storage.SeekableInput;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.verifier.model.ManifestRef;
+import dev.icetug.verifier.model.TableDocument;
+import dev.icetug.verifier.model.TableFiles;
+import java.util.List;
+import java.util.Optional;
+
+/** One version of a table, read with the verifier's readers. */
+record StoredTable(Storage storage, TableDocument document) implements TableFiles {
+  static StoredTable read(Storage storage, String metadataFile) {
+    TableDocument document = TableDocument.read(metadataFile, storage.open(metadataFile));
+    document
+        .unsupported()
+        .ifPresent(
+            reason -> {
+              throw reason;
+            });
+    return new StoredTable(storage, document);
+  }
+
+  @Override
+  public SeekableInput openManifest(String location) {
+    return storage.open(location);
+  }
+
+  Optional<TableDocument.Snapshot> head(String ref) {
+    return Optional.ofNullable(document.snapshots().get(document.headOf(ref)));
+  }
+
+  List<ManifestRef> manifestsOf(String ref) {
+    return head(ref).map(this::manifests).orElse(List.of());
+  }
+
+  /** The live delete files of a ref. A vector counts as one file, of its own length. */
+  Tally deletes(String ref) {
+    Tally tally = new Tally();
+    manifestsOf(ref).stream()
+        .filter(ManifestRef::deletes)
+        .forEach(
+            manifest ->
+                forEachEntry(
+                    manifest,
+                    entry -> {
+                      if (entry.isLive()) {
+                        tally.add(
+                            entry.kind(),
+                            entry.kind() == FileKind.DELETION_VECTORS
+                                ? entry.blobLength()
+                                : entry.size());
+                      }
+                    }));
+    return tally;
+  }
+}

@@ -1,0 +1,130 @@
+package dev.icetug.upgrader;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Workers;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.location.Prefixes;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.migrator.Catalogs;
+import dev.icetug.migrator.Migration;
+import dev.icetug.migrator.MoveOptions;
+import dev.icetug.migrator.MoveResult;
+import dev.icetug.migrator.SourceTable;
+import dev.icetug.verifier.Inspector;
+import dev.icetug.verifier.Verification;
+import dev.icetug.verifier.VerifyOptions;
+import dev.icetug.verifier.model.TableDocument;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A verified copy of a table that shares no file with it.
+ *
+ * @param mappings from each of the table's roots to its place in the copy
+ */
+record TableCopy(String metadataFile, List<Mapping> mappings) {
+  /** The table's own location first, and then each other folder that it has files in. */
+  static List<String> rootsOf(StoredTable table, Workers workers) {
+    Storage storage = table.storage();
+    TableDocument document = table.document();
+    List<String> roots = new ArrayList<>(List.of(document.location()));
+    Stream.concat(
+            Inspector.describe(storage, workers, document.file(), 0, false)
+                .roots()
+                .keySet()
+                .stream(),
+            Stream.of(
+                Locations.parent(storage.recordedName(document.file()).orElse(document.file()))))
+        .forEachOrdered(
+            root -> {
+              if (roots.stream().noneMatch(known -> storage.spellings().contains(known, root))) {
+                roots.add(root);
+              }
+            });
+    return roots;
+  }
+
+  /** Refuses a folder that a purge of the table would take with it. */
+  static void requireOutside(Sides sides, List<String> roots, String folder) {
+    for (String root : roots) {
+      if (sides
+          .target()
+          .spellings()
+          .contains(sides.source().realPlace(root), sides.target().realPlace(folder))) {
+        throw new IcetugException(
+            ErrorCode.UNSAFE_LOCATION,
+            "%s lies inside the table's folder %s. Choose a folder outside it."
+                .formatted(folder, root));
+      }
+    }
+  }
+
+  /** Fails unless the copy passes and stands alone. */
+  static TableCopy make(
+      Sides sides,
+      Workers workers,
+      String metadataFile,
+      List<String> roots,
+      String folder,
+      VerifyOptions.Level level) {
+    requireOutside(sides, roots, folder);
+    List<Mapping> mappings =
+        IntStream.range(0, roots.size())
+            .mapToObj(
+                i ->
+                    new Mapping(
+                        roots.get(i), i == 0 ? folder : Locations.join(folder, "root-" + i)))
+            .toList();
+    MoveResult move =
+        Migration.run(
+                sides,
+                workers,
+                new Catalogs(Optional.empty(), Optional.empty(), Map.of()),
+                new Migration.Selection(
+                    List.of(new SourceTable.AtLocation(metadataFile, Optional.empty())),
+                    true,
+                    false),
+                Optional.empty(),
+                new MoveOptions(
+                    new Prefixes(Optional.empty(), Optional.empty(), mappings),
+                    level,
+                    false,
+                    false,
+                    false,
+                    false,
+                    false,
+                    Optional.empty(),
+                    true,
+                    false,
+                    false))
+            .get(0);
+    workers.warnings().addAll(move.warnings());
+    move.error()
+        .ifPresent(
+            error -> {
+              throw error;
+            });
+    if (move.outcome() == MoveResult.Outcome.FAILED) {
+      throw new IcetugException(
+          ErrorCode.DAMAGED_TARGET,
+          "The copy in %s did not pass, so nothing was upgraded. %s. Choose an empty folder."
+              .formatted(folder, move.reason().orElse("")));
+    }
+    if (move.verification()
+        .filter(result -> result.sharing() == Verification.Sharing.NO)
+        .isEmpty()) {
+      throw new IcetugException(
+          ErrorCode.UNSAFE_LOCATION,
+          "The copy in %s may share storage with the table, so nothing was upgraded. Choose another folder."
+              .formatted(folder));
+    }
+    return new TableCopy(move.targetMetadata().orElseThrow(), mappings);
+  }
+}

@@ -1,0 +1,303 @@
+package dev.icetug.upgrader;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Workers;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.location.Prefixes;
+import dev.icetug.core.plan.Tally;
+import dev.icetug.core.storage.Sides;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.TableLocator;
+import dev.icetug.migrator.SourceTable;
+import dev.icetug.migrator.StateFolder;
+import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.upgrader.Decision.Outcome;
+import dev.icetug.upgrader.commit.CatalogCommits;
+import dev.icetug.upgrader.commit.FolderCommits;
+import dev.icetug.upgrader.commit.FormatChange;
+import dev.icetug.upgrader.commit.TableIO;
+import dev.icetug.verifier.Baseline;
+import dev.icetug.verifier.StagedMetadata;
+import dev.icetug.verifier.Verification;
+import dev.icetug.verifier.Verifier;
+import dev.icetug.verifier.VerifyOptions;
+import dev.icetug.verifier.model.TableDocument;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** All that happens to one table: the check, and then a rehearsal or the real thing. */
+final class TableUpgrade {
+  private final SourceTable table;
+  private final Sides sides;
+  private final Optional<TableCatalog> catalog;
+  private final UpgradeOptions options;
+  private final Workers workers;
+  private Outcome outcome = Outcome.FAILED;
+  private Optional<Assessment> assessment = Optional.empty();
+  private Optional<Baseline.Summary> baseline = Optional.empty();
+  private Optional<String> target = Optional.empty();
+  private Optional<String> recovery = Optional.empty();
+  private Optional<Tally> deletesAfter = Optional.empty();
+  private Optional<Verification> verification = Optional.empty();
+  private Optional<IcetugException> error = Optional.empty();
+
+  TableUpgrade(
+      SourceTable table,
+      Sides sides,
+      Optional<TableCatalog> catalog,
+      UpgradeOptions options,
+      Workers workers) {
+    this.table = table;
+    this.sides = sides;
+    this.catalog = catalog.filter(unused -> table instanceof SourceTable.InCatalog);
+    this.options = options;
+    this.workers = workers;
+  }
+
+  SourceTable table() {
+    return table;
+  }
+
+  Decision decision() {
+    return new Decision(
+        table.name(),
+        outcome,
+        assessment,
+        baseline,
+        target,
+        recovery,
+        deletesAfter,
+        verification,
+        error);
+  }
+
+  void stop(IcetugException reason, boolean maySkip) {
+    outcome = maySkip && reason.code() == ErrorCode.NOT_A_TABLE ? Outcome.SKIPPED : Outcome.FAILED;
+    error = Optional.of(reason);
+  }
+
+  boolean mayGoOn(boolean force) {
+    return error.isEmpty()
+        && assessment.filter(found -> force ? found.isPossible() : found.passes()).isPresent();
+  }
+
+  /** Gives the current version, with any credentials that its catalog vends, after checking it. */
+  private void withCurrent(Consumer<StoredTable> action) {
+    if (table instanceof SourceTable.Skipped skipped) {
+      throw new IcetugException(ErrorCode.NOT_A_TABLE, skipped.reason());
+    }
+    TableCatalog.Entry entry =
+        catalog
+            .map(
+                holder ->
+                    holder
+                        .find(TableIdentifier.parse(table.name()))
+                        .orElseThrow(
+                            () ->
+                                new IcetugException(
+                                    ErrorCode.NOT_A_TABLE,
+                                    "%s is not an Iceberg table in the catalog %s. It may be a view, of another format, or misspelled."
+                                        .formatted(table.name(), holder.name()))))
+            .orElseGet(
+                () ->
+                    new TableCatalog.Entry(
+                        TableLocator.locate(sides.source(), table.name()).file(), Map.of()));
+    try (Storage storage = sides.source().withSettings(entry.settings())) {
+      StoredTable current = StoredTable.read(storage, entry.pointer());
+      if (assessment.filter(found -> found.metadataFile().equals(entry.pointer())).isEmpty()) {
+        assessment = Optional.of(UpgradeCheck.of(current, options, workers));
+      }
+      outcome = assessment.orElseThrow().passes() ? Outcome.READY : Outcome.BLOCKED;
+      action.accept(current);
+    }
+  }
+
+  /** A {@code single} table must have each branch that was named. */
+  void check(boolean single, boolean toApply) {
+    withCurrent(
+        current -> {
+          options.branches().stream()
+              .filter(name -> single && !UpgradeOptions.isBranch(current.document(), name))
+              .forEach(
+                  name -> {
+                    throw new IcetugException(
+                        ErrorCode.USAGE,
+                        "%s has no branch %s. Check --branch.".formatted(table.name(), name));
+                  });
+          if (toApply && mayGoOn(false)) {
+            requireCommittable(current);
+          }
+        });
+  }
+
+  private void requireCommittable(StoredTable current) {
+    String file = current.document().file();
+    if (catalog.isPresent()) {
+      return;
+    }
+    if (!FolderCommits.isFoundByName(file)) {
+      throw new IcetugException(
+          ErrorCode.NOT_REGISTERED,
+          "%s is named as a catalog names its files, and only that catalog can commit to the table. Give it with --catalogs, --source-catalog and --table."
+              .formatted(file));
+    }
+    String newest = TableLocator.newestIn(current.storage(), Locations.parent(file)).orElse(file);
+    if (!Locations.name(newest).equals(Locations.name(file))
+        && MetadataFiles.isMetadataName(table.name())) {
+      throw new IcetugException(
+          ErrorCode.CONFLICT,
+          "%s is not the table's newest version, which is %s. Give that, or the table's folder."
+              .formatted(file, newest));
+    }
+  }
+
+  void rehearse(String folder) {
+    withCurrent(
+        current -> {
+          Sides own = new Sides(current.storage(), sides.target());
+          List<String> roots = TableCopy.rootsOf(current, workers);
+          TableCopy.requireOutside(own, roots, folder);
+          saveBaseline(current, sides.target(), Locations.join(folder, StateFolder.DEFAULT_NAME));
+          TableCopy copy =
+              TableCopy.make(
+                  own,
+                  workers,
+                  current.document().file(),
+                  roots,
+                  folder,
+                  VerifyOptions.Level.STRUCTURE);
+          change(
+              current.document(),
+              new FolderCommits(
+                  copy.metadataFile(), new TableIO(sides.target(), Optional.of(folder))),
+              own,
+              copy.mappings());
+          outcome =
+              verification.orElseThrow().outcome() == Verification.Outcome.PASS
+                  ? outcome
+                  : Outcome.BLOCKED;
+        });
+  }
+
+  void apply(boolean force, Optional<String> recoveryFolder, Optional<String> stateDir) {
+    withCurrent(
+        current -> {
+          // The table may have changed since the check, and has then been checked again.
+          if (!mayGoOn(force)) {
+            return;
+          }
+          if (assessment.orElseThrow().hasWork()) {
+            upgrade(current, recoveryFolder, stateDir);
+          } else {
+            target = Optional.of(current.document().file());
+          }
+          outcome = Outcome.UPGRADED;
+        });
+  }
+
+  private void upgrade(
+      StoredTable current, Optional<String> recoveryFolder, Optional<String> stateDir) {
+    requireCommittable(current);
+    Storage storage = current.storage();
+    TableDocument before = current.document();
+    List<String> roots = TableCopy.rootsOf(current, workers);
+    Sides own = new Sides(storage, sides.target());
+    recoveryFolder.ifPresent(folder -> TableCopy.requireOutside(own, roots, folder));
+    saveBaseline(
+        current,
+        storage,
+        stateDir.orElseGet(() -> Locations.join(before.location(), StateFolder.DEFAULT_NAME)));
+    recovery =
+        recoveryFolder.map(
+            folder ->
+                TableCopy.make(
+                        own, workers, before.file(), roots, folder, VerifyOptions.Level.BYTES)
+                    .metadataFile());
+    TableIO io = new TableIO(storage, Optional.empty());
+    TableOperations operations =
+        catalog
+            .<TableOperations>map(
+                holder -> new CatalogCommits(holder, TableIdentifier.parse(table.name()), io))
+            .orElseGet(() -> new FolderCommits(before.file(), io));
+    change(
+        before,
+        operations,
+        new Sides(storage, storage),
+        roots.stream().map(root -> new Mapping(root, root)).toList());
+  }
+
+  private void saveBaseline(StoredTable current, Storage holder, String stateFolder) {
+    String name =
+        "%s-%s.baseline"
+            .formatted(
+                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString().replaceAll("[-:]", ""),
+                UUID.randomUUID().toString().substring(0, 8));
+    baseline =
+        Optional.of(
+            Baseline.save(
+                current.storage(),
+                workers,
+                current.document().file(),
+                holder,
+                Locations.join(stateFolder, "upgrade/" + name),
+                VerifyOptions.Snapshots.REFS,
+                options.key()));
+  }
+
+  private void change(
+      TableDocument before, TableOperations operations, Sides where, List<Mapping> mappings) {
+    if (!TableIdentity.isSameTable(
+        before.uuid(), Objects.toString(operations.refresh().uuid(), ""))) {
+      throw new IcetugException(
+          ErrorCode.DIFFERENT_TABLE,
+          "%s was replaced by another table after the check. Run the command again."
+              .formatted(table.name()));
+    }
+    FormatChange change = new FormatChange(operations, table.name(), workers);
+    try {
+      change.run(options.branchesOf(before), options.convertDeletes());
+    } finally {
+      // Whatever failed, the user must learn that the step which cannot be undone was taken.
+      target =
+          Optional.of(operations.current())
+              .filter(now -> now.formatVersion() >= 3)
+              .map(TableMetadata::metadataFileLocation);
+    }
+    TableMetadata after = operations.current();
+    String file = after.metadataFileLocation();
+    boolean othersWrote =
+        after.snapshots().stream()
+            .anyMatch(
+                snapshot ->
+                    !before.snapshots().containsKey(snapshot.snapshotId())
+                        && change.isForeign(snapshot));
+    deletesAfter = Optional.of(StoredTable.read(where.target(), file).deletes("main"));
+    verification =
+        Optional.of(
+            Verifier.verifyBaseline(
+                new Sides(where.target(), where.target()),
+                workers,
+                baseline.orElseThrow().file(),
+                file,
+                StagedMetadata.NONE,
+                VerifyOptions.structure(
+                        new Prefixes(Optional.empty(), Optional.empty(), mappings), false, false)
+                    .logical(
+                        othersWrote
+                            ? VerifyOptions.Age.WRITTEN_SINCE
+                            : VerifyOptions.Age.REWRITTEN)));
+  }
+}

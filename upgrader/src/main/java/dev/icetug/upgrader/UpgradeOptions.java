@@ -1,0 +1,35 @@
+package dev.icetug.upgrader;
+
+import dev.icetug.upgrader.engines.AccessPath;
+import dev.icetug.upgrader.engines.EngineFacts;
+import dev.icetug.verifier.model.TableDocument;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What to check a table against, and what to do to it.
+ *
+ * @param inventory empty when the user gave none
+ * @param branches those to commit to besides main
+ * @param key columns whose duplicates the baseline counts
+ */
+public record UpgradeOptions(
+    List<AccessPath> inventory,
+    EngineFacts facts,
+    boolean convertDeletes,
+    List<String> branches,
+    List<String> key) {
+  List<String> branchesOf(TableDocument table) {
+    return Stream.concat(Stream.of("main"), branches.stream())
+        .distinct()
+        .filter(name -> isBranch(table, name))
+        .toList();
+  }
+
+  static boolean isBranch(TableDocument table, String name) {
+    return Optional.ofNullable(table.refs().get(name))
+        .filter(ref -> "branch".equals(ref.values().get("type")))
+        .isPresent();
+  }
+}

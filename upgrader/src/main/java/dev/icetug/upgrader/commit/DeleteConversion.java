@@ -1,0 +1,210 @@
+package dev.icetug.upgrader.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Workers;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.BaseDeleteLoader;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.deletes.PositionDeleteIndex;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.OutputFile;
+
+/** Replaces all position delete files of a branch by deletion vectors, in one commit. */
+final class DeleteConversion {
+  /** A data file and the position delete files that apply to it. */
+  private record Input(String dataFile, Set<String> deleteFiles) {}
+
+  private record Vector(DeleteFile file, long sequenceNumber) {}
+
+  private final Table table;
+  private final String branch;
+  private final String run;
+  private final Workers workers;
+  private final BaseDeleteLoader loader;
+
+  /**
+   * Kept between attempts, so that a lost race costs only what the winner changed. Empty where no
+   * row was deleted.
+   */
+  private final Map<Input, Optional<Vector>> written = new ConcurrentHashMap<>();
+
+  DeleteConversion(Table table, String branch, String run, Workers workers) {
+    this.table = table;
+    this.branch = branch;
+    this.run = run;
+    this.workers = workers;
+    this.loader = new CachingDeleteLoader(table.io());
+  }
+
+  void run() {
+    for (int attempt = 1; ; attempt++) {
+      table.refresh();
+      Snapshot head = table.snapshot(branch);
+      List<DeleteFile> replaced = head == null ? List.of() : positionDeleteFiles(head);
+      if (head == null || replaced.isEmpty()) {
+        discardAllBut(Set.of());
+        return;
+      }
+      Set<Input> inputs = writeVectors(head);
+      discardAllBut(inputs);
+      try {
+        commit(head, replaced);
+        return;
+      } catch (ValidationException | CommitFailedException e) {
+        if (attempt == FormatChange.ATTEMPTS) {
+          discardAllBut(Set.of());
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** From the manifests, since a scan does not show those whose data files are gone. */
+  private List<DeleteFile> positionDeleteFiles(Snapshot head) {
+    List<DeleteFile> files = new ArrayList<>();
+    for (ManifestFile manifest : head.deleteManifests(table.io())) {
+      try (ManifestReader<DeleteFile> entries =
+          ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+        entries.forEach(
+            file -> {
+              if (isPositionFile(file)) {
+                files.add(file.copyWithoutStats());
+              }
+            });
+      } catch (IOException e) {
+        throw IcetugException.whileParsing(manifest.path(), e);
+      }
+    }
+    return files;
+  }
+
+  private static boolean isPositionFile(DeleteFile file) {
+    return file.content() == FileContent.POSITION_DELETES && file.format() != FileFormat.PUFFIN;
+  }
+
+  /** A scan shows no position delete files for a data file that has a vector already. */
+  private Set<Input> writeVectors(Snapshot head) {
+    Map<Input, FileScanTask> tasks = new LinkedHashMap<>();
+    try (CloseableIterable<FileScanTask> planned =
+        table.newScan().useSnapshot(head.snapshotId()).planFiles()) {
+      for (FileScanTask task : planned) {
+        Set<String> deletes =
+            positionFiles(task).stream()
+                .map(file -> file.location() + "@" + file.dataSequenceNumber())
+                .collect(Collectors.toSet());
+        if (!deletes.isEmpty()) {
+          tasks.put(new Input(task.file().location(), deletes), task);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    // The files of a partition share delete files, which then stay in the cache.
+    List<Map.Entry<Input, FileScanTask>> fresh =
+        tasks.entrySet().stream()
+            .filter(task -> !written.containsKey(task.getKey()))
+            .sorted(Comparator.comparing(task -> task.getKey().dataFile()))
+            .toList();
+    workers.step(
+        "Writing deletion vectors",
+        fresh,
+        task -> written.put(task.getKey(), write(task.getValue())));
+    return tasks.keySet();
+  }
+
+  private static List<DeleteFile> positionFiles(FileScanTask task) {
+    return task.deletes().stream().filter(DeleteConversion::isPositionFile).toList();
+  }
+
+  /**
+   * Each vector has a file of its own, because Iceberg's snapshot expiry deletes a Puffin file once
+   * any vector in it is replaced.
+   */
+  private Optional<Vector> write(FileScanTask task) {
+    DataFile data = task.file();
+    List<DeleteFile> deletes = positionFiles(task);
+    PositionDeleteIndex positions = loader.loadPositionDeletes(deletes, data.location());
+    if (positions.isEmpty()) {
+      return Optional.empty();
+    }
+    Supplier<OutputFile> output =
+        () ->
+            table
+                .io()
+                .newOutputFile(
+                    table
+                        .locationProvider()
+                        .newDataLocation(UUID.randomUUID() + "-deletes.puffin"));
+    BaseDVFileWriter writer = new BaseDVFileWriter(output, path -> null);
+    try (writer) {
+      positions.forEach(
+          position -> writer.delete(data.location(), position, task.spec(), data.partition()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Optional.of(
+        new Vector(
+            writer.result().deleteFiles().get(0),
+            deletes.stream().mapToLong(DeleteFile::dataSequenceNumber).max().orElseThrow()));
+  }
+
+  /**
+   * Iceberg's own validation lets a rewrite of deletes pass a concurrent delete, which leaves two
+   * vectors on one file.
+   */
+  private void commit(Snapshot head, List<DeleteFile> replaced) {
+    RewriteFiles rewrite =
+        table
+            .newRewrite()
+            .toBranch(branch)
+            .set(FormatChange.RUN_KEY, run)
+            .validateWith(
+                ancestry -> {
+                  Iterator<Snapshot> newestFirst = ancestry.iterator();
+                  return newestFirst.hasNext()
+                      && newestFirst.next().snapshotId() == head.snapshotId();
+                });
+    replaced.forEach(rewrite::deleteFile);
+    written.values().stream()
+        .flatMap(Optional::stream)
+        .forEach(vector -> rewrite.addFile(vector.file(), vector.sequenceNumber()));
+    rewrite.commit();
+  }
+
+  private void discardAllBut(Set<Input> needed) {
+    for (Input input : List.copyOf(written.keySet())) {
+      if (!needed.contains(input)) {
+        requireNonNull(written.remove(input))
+            .ifPresent(vector -> table.io().deleteFile(vector.file().location()));
+      }
+    }
+  }
+}

@@ -1,0 +1,18 @@
+package dev.icetug.upgrader.engines;
+
+/**
+ * One way in which a table is used: a row of the inventory.
+ *
+ * @param engine in lower case, without its vendor's name
+ * @param version as it was typed, and possibly empty
+ */
+public record AccessPath(String name, String engine, String version, boolean writes) {
+  /** Such as {@code trino 483}. */
+  public String release() {
+    return (engine + " " + version).strip();
+  }
+
+  public String access() {
+    return writes ? "write" : "read";
+  }
+}

@@ -1,0 +1,117 @@
+package dev.icetug.upgrader.engines;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icetug.core.Json;
+import dev.icetug.core.JsonObject;
+import dev.icetug.core.StoredFormat;
+import dev.icetug.core.TypedText;
+import dev.icetug.core.storage.Storage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** What each engine supports of format 3, as of a date. Whatever is not listed is unknown. */
+public final class EngineFacts {
+  private static final String FORMAT = "icetug-engine-facts";
+  private static final int VERSION = 1;
+  private static final String BUILT_IN = "engine-facts.json";
+
+  private record Engine(String asOf, List<Release> releases) {}
+
+  private final Map<String, Engine> engines;
+  private final String asOf;
+
+  private EngineFacts(Map<String, Engine> engines, String asOf) {
+    this.engines = engines;
+    this.asOf = asOf;
+  }
+
+  /** The text of the facts that icetug ships, as a start for a user's own. */
+  public static byte[] builtInText() {
+    try (InputStream in = requireNonNull(EngineFacts.class.getResourceAsStream(BUILT_IN))) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static EngineFacts builtIn() {
+    return parse(BUILT_IN, builtInText());
+  }
+
+  /** Each engine in the file replaces the one of that name. */
+  public EngineFacts overriddenBy(Storage storage, String file) {
+    TypedText.requireFile(storage, file);
+    Map<String, Engine> merged = new TreeMap<>(engines);
+    merged.putAll(parse(file, storage.read(file)).engines);
+    return new EngineFacts(merged, asOf);
+  }
+
+  private static EngineFacts parse(String file, byte[] text) {
+    try {
+      JsonObject json = Json.parse(text);
+      StoredFormat.check(file, json, FORMAT, VERSION);
+      String asOf = json.text("as_of");
+      JsonObject listed = json.object("engines");
+      Map<String, Engine> engines = new TreeMap<>();
+      listed
+          .values()
+          .keySet()
+          .forEach(
+              name ->
+                  engines.put(
+                      Inventory.engineName(name),
+                      new Engine(
+                          asOf, listed.objects(name).stream().map(Release::fromJson).toList())));
+      return new EngineFacts(engines, asOf);
+    } catch (IOException | IllegalArgumentException e) {
+      throw StoredFormat.unreadable(
+          file, e, "Correct it. upgrade --print-engine-facts shows the form.");
+    }
+  }
+
+  /** The date of what is known about an engine. */
+  public String asOf(AccessPath path) {
+    return Optional.ofNullable(engines.get(path.engine())).map(Engine::asOf).orElse(asOf);
+  }
+
+  public Support support(AccessPath path, Feature feature) {
+    Engine engine = engines.get(path.engine());
+    if (engine == null) {
+      return Support.unknown(
+          "The engine facts do not list %s, only %s"
+              .formatted(path.engine(), String.join(", ", engines.keySet())));
+    }
+    List<String> numbers = Version.numbersIn(path.version());
+    Optional<String> number = numbers.stream().findFirst();
+    Optional<Release> release = find(engine, number.map(Version::of));
+    if (!release.equals(find(engine, number.map(Version::unpadded)))) {
+      return Support.unknown(
+          "%s may be %s padded by a spreadsheet. Write the version with three parts"
+              .formatted(path.release(), Version.unpadded(number.orElseThrow())));
+    }
+    Optional<Version> library =
+        numbers.size() > 1 && path.version().matches("(?i).*(\\+|/|iceberg).*")
+            ? Optional.of(Version.of(numbers.get(numbers.size() - 1)))
+            : Optional.empty();
+    return release
+        .map(found -> found.support(feature, path, library))
+        .orElseGet(
+            () ->
+                Support.unknown(
+                    number.isEmpty()
+                        ? "The inventory gives no version of " + path.engine()
+                        : "The engine facts do not list " + path.release()));
+  }
+
+  private static Optional<Release> find(Engine engine, Optional<Version> version) {
+    return engine.releases().stream()
+        .filter(release -> version.map(release::covers).orElse(release.coversAll()))
+        .findFirst();
+  }
+}

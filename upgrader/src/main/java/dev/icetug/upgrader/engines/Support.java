@@ -1,0 +1,19 @@
+package dev.icetug.upgrader.engines;
+
+/**
+ * Whether one access path supports one feature.
+ *
+ * @param reason why not; or, when it does, a caution or nothing
+ */
+public record Support(Status status, String reason) {
+  /** The worst comes first. */
+  public enum Status {
+    BLOCKED,
+    UNKNOWN,
+    READY
+  }
+
+  static Support unknown(String reason) {
+    return new Support(Status.UNKNOWN, reason);
+  }
+}

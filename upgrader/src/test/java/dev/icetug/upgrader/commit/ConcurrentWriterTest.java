@@ -1,0 +1,133 @@
+package dev.icetug.upgrader.commit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.icetug.core.Parallel;
+import dev.icetug.core.Progress;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.Workers;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.Reading;
+import dev.icetug.testkit.TestTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Another writer deletes a row while deletes are being converted. */
+class ConcurrentWriterTest {
+  enum Moment {
+    WHILE_WRITING_VECTORS,
+    JUST_BEFORE_THE_COMMIT
+  }
+
+  @TempDir Path dir;
+  private TestTable table;
+  private final Deque<Long> toDelete = new ArrayDeque<>();
+
+  private void interfere() {
+    if (!toDelete.isEmpty()) {
+      table.deleteByPosition(toDelete.pop());
+    }
+  }
+
+  private String convert(Moment moment) {
+    TableIO io = new TableIO(Storage.local(), Optional.empty());
+    FolderCommits folder = new FolderCommits(table.metadataFile(), io);
+    TableOperations racing =
+        new Commits(io) {
+          @Override
+          public TableMetadata current() {
+            return folder.current();
+          }
+
+          @Override
+          public TableMetadata refresh() {
+            return folder.refresh();
+          }
+
+          @Override
+          public void commit(TableMetadata base, TableMetadata next) {
+            if (moment == Moment.JUST_BEFORE_THE_COMMIT) {
+              interfere();
+            }
+            folder.commit(base, next);
+          }
+        };
+    Progress hook =
+        new Progress() {
+          @Override
+          public void begin(String step, long files, long bytes) {
+            if (moment == Moment.WHILE_WRITING_VECTORS) {
+              interfere();
+            }
+          }
+
+          @Override
+          public void advance(long files, long bytes) {}
+        };
+    try (Parallel parallel = new Parallel(2)) {
+      new FormatChange(racing, "orders", new Workers(parallel, hook, new Warnings()))
+          .run(List.of("main"), true);
+    }
+    return folder.current().metadataFileLocation();
+  }
+
+  @BeforeEach
+  void createTable() {
+    table =
+        TestTable.create(dir, 2)
+            .append(LongStream.range(1, 20).toArray())
+            .append(21, 22)
+            .deleteByPosition(1, 21)
+            .set("format-version", "3");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void noDeleteIsLostAndNoFileGetsASecondVector(Moment moment) throws IOException {
+    toDelete.add(2L);
+
+    TestTable converted = TestTable.open(convert(moment));
+
+    assertThat(toDelete).isEmpty();
+    assertThat(Reading.ids(converted.table()))
+        .containsExactlyElementsOf(table.ids())
+        .doesNotContain(1L, 2L, 21L);
+    assertThat(converted.table().currentSnapshot().summary())
+        .containsEntry("total-delete-files", "2");
+    assertThat(converted.tasks())
+        .hasSize(2)
+        .allSatisfy(
+            task ->
+                assertThat(task.deletes())
+                    .singleElement()
+                    .extracting(DeleteFile::format)
+                    .isEqualTo(FileFormat.PUFFIN));
+    assertThat(Disk.find(dir, "puffin")).as("no vector of the lost attempt is left").hasSize(2);
+  }
+
+  @Test
+  void aWriterThatNeverPausesEndsTheAttemptsAndLosesNothing() {
+    LongStream.range(2, 20).forEach(toDelete::add);
+
+    assertThatThrownBy(() -> convert(Moment.JUST_BEFORE_THE_COMMIT))
+        .hasMessageContaining("Pause its writers");
+
+    assertThat(Reading.ids(table.metadataFile())).containsExactlyElementsOf(table.ids());
+  }
+}

@@ -1,0 +1,46 @@
+package dev.icetug.verifier;
+
+import dev.icetug.core.JsonObject;
+import dev.icetug.verifier.model.SchemaField;
+import dev.icetug.verifier.model.TableDocument;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/** The rules of format 3 for column defaults. */
+final class DefaultRules {
+  private static final Pattern NULL_ONLY =
+      Pattern.compile("unknown|variant|geometry.*|geography.*");
+
+  private DefaultRules() {}
+
+  static void check(TableDocument table, Findings findings) {
+    Map<Long, SchemaField> earlier = new HashMap<>();
+    for (JsonObject schema : table.schemas().values()) {
+      for (SchemaField field : SchemaField.allOf(schema).values()) {
+        if (NULL_ONLY.matcher(field.type()).matches() && field.hasDefault()) {
+          findings.target(
+              FindingCode.DEFAULT_INVALID,
+              table.file(),
+              "the %s column %s has a default that is not null"
+                  .formatted(field.type(), field.name()));
+        }
+        SchemaField was = earlier.put(field.id(), field);
+        // Widening a type may spell the same default another way.
+        if (was != null
+            && was.type().equals(field.type())
+            && !Objects.equals(was.initialDefault(), field.initialDefault())) {
+          findings.target(
+              FindingCode.DEFAULT_INVALID,
+              table.file(),
+              "the initial-default of %s changed from %s to %s, and with it the rows that are older than the column"
+                  .formatted(
+                      field.name(),
+                      Shown.value(was.initialDefault()),
+                      Shown.value(field.initialDefault())));
+        }
+      }
+    }
+  }
+}
