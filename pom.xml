@@ -26,6 +26,7 @@
     <module>upgrader</module>
     <module>api</module>
     <module>cli-plugin</module>
+    <module>dist</module>
     <module>test-servers</module>
     <module>integration-tests</module>
     <module>benchmarks</module>

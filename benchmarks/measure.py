@@ -23,6 +23,7 @@ class Cost:
 def measure(command: Sequence[object], environment: Mapping[str, str] | None = None) -> Cost:
     """Raises unless the command succeeds, since a failed run is no measurement."""
     words = [str(word) for word in command]
+    os.sync()  # What the last step wrote must not be flushed at the cost of this one.
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         started = time.monotonic()
         process = subprocess.Popen(

@@ -1,120 +1,54 @@
 """Generates each workload, runs icetug and its peer in turn, checks the results and prints costs."""
 
 import argparse
-import csv
-import json
+import os
 import shutil
 import subprocess
-import sys
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 
-from measure import Cost, measure, median_of
+import on_disk
+import on_s3
+from bench import HERE, ICETUG, Bench
 
-HERE = Path(__file__).resolve().parent
-ICETUG = HERE.parent / "icetug"
-WORKLOADS = ("small", "deletes", "history", "wide", "fleet")
-
-
-def report(workload: str, what: str, cost: Cost, remark: str = "") -> None:
-    print(f"{workload:8} {what:26} {cost}  {remark}".rstrip(), flush=True)
-
-
-def targets(staging: Path) -> set[str]:
-    with (staging / "file-list").open(newline="") as rows:
-        return {target for _, target in csv.reader(rows)}
-
-
-@dataclass(frozen=True)
-class Bench:
-    name: str
-    work: Path
-    options: argparse.Namespace
-
-    @property
-    def source(self) -> Path:
-        return self.work / "warehouse/db" / self.name
-
-    @property
-    def target(self) -> Path:
-        return self.work / "moved-to-a-longer-prefix" / self.name
-
-    def generate(self, workload: str, place: Path) -> None:
-        classpath = f"{HERE}/target/classes:{(HERE / 'target/classpath').read_text()}"
-        main = "dev.icetug.benchmarks.Workloads"
-        quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"
-        measure(["java", quiet, "-cp", classpath, main, workload, place, self.options.scale])
-
-    def fresh(self, name: str) -> Path:
-        shutil.rmtree(self.work / name, ignore_errors=True)
-        return self.work / name
-
-    def rewrite(self, java_options: str = "") -> Cost:
-        places = ["-l", self.source, "-t", self.target, "--staging", self.fresh("staging")]
-        return measure([ICETUG, "rewrite-path", *places], {"ICETUG_OPTS": java_options})
-
-    def spark(self) -> Cost:
-        classpath = f"{self.options.spark_runtime.resolve()}:{HERE}/target/classes"
-        table = [self.work / "warehouse", f"db.{self.name}", self.source, self.target]
-        script = [sys.executable, HERE / "spark_rewrite.py"]
-        return measure([*script, classpath, *table, self.fresh("spark-staging")])
-
-    def migrate(self, *selection: object) -> Cost:
-        return measure([ICETUG, "migrate", *selection, "-t", self.target, "--json"])
-
-    def run(self) -> None:
-        self.generate(self.name, self.source)
-        if self.name == "fleet":
-            self.fleet()
-            return
-        ours = self.race()
-        measure([ICETUG, "copy", self.work / "staging"])
-        verify = measure([ICETUG, "verify", "--source", self.source, "--target", self.target])
-        report(self.name, "verify structure", verify, f"{verify.wall / ours.wall:.1f}x the rewrite")
-        if self.name == "wide":
-            report(self.name, "rewrite-path, -Xmx128m", self.rewrite("-Xmx128m"))
-        if self.name == "history":
-            self.catch_up()
-
-    def race(self) -> Cost:
-        ours = median_of(self.options.runs, self.rewrite)
-        report(self.name, "rewrite-path", ours)
-        if self.options.spark_runtime:
-            peer = self.spark()
-            if targets(self.work / "spark-staging") != targets(self.work / "staging"):
-                raise RuntimeError(f"{self.name}: Spark and icetug list different files")
-            report(self.name, "Spark", peer, f"icetug is {peer.wall / ours.wall:.1f}x as fast")
-        return ours
-
-    def catch_up(self) -> None:
-        shutil.rmtree(self.target)
-        first = self.migrate("-l", self.source)
-        report(self.name, "migrate", first)
-        self.generate("commit", Path(json.loads(first.output)["tables"][0]["source_metadata"]))
-        second = self.migrate("-l", self.source)
-        report(self.name, "catch-up", second, f"{second.wall / first.wall:.0%} of the first run")
-
-    def fleet(self) -> None:
-        cost = self.migrate("--warehouse", self.source)
-        tables = json.loads(cost.output)["counts"]["migrated"]
-        report(self.name, "migrate", cost, f"{1000 * cost.wall / tables:.1f} ms a table")
+ON_DISK: dict[str, Callable[[Bench], object]] = {
+    "small": on_disk.race,
+    "deletes": on_disk.race,
+    "history": on_disk.history,
+    "wide": on_disk.wide,
+    "tenfold": on_disk.tenfold,
+    "rows": on_disk.rows,
+    "fleet": on_disk.fleet,
+}
+ON_S3: dict[str, Callable[[Bench], object]] = {
+    "many": on_s3.copy_and_check,
+    "large": on_s3.copy_and_check,
+    "latency": on_s3.latency,
+}
+WORKLOADS = ON_DISK | ON_S3
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", choices=WORKLOADS)
     parser.add_argument("--scale", type=float, default=1.0, help="1 is the full size")
-    parser.add_argument("--runs", type=int, default=3, help="of rewrite-path; the median counts")
-    parser.add_argument("--spark-runtime", type=Path, help="Iceberg's jar; without it, no peer")
+    parser.add_argument("--runs", type=int, default=3, help="of repeated steps; the median counts")
+    parser.add_argument("--spark-runtime", type=Path, help="Iceberg's jar; without it, no Spark")
+    for program in ("minio", "rclone"):
+        parser.add_argument(f"--{program}", type=Path, default=shutil.which(program))
     options = parser.parse_args()
+    chosen = options.workloads or list(WORKLOADS)
+    if set(chosen) & set(ON_S3) and not (options.minio and options.rclone):
+        parser.error(f"{', '.join(ON_S3)} need --minio and --rclone. Give them, or name others.")
+    os.environ.update(AWS_EC2_METADATA_DISABLED="true", SPARK_LOCAL_IP="127.0.0.1")
     subprocess.run([ICETUG, "--version"], check=True)
     if not (HERE / "target/classpath").exists():
         build = ["mvn", "-B", "-q", "-Dquick", "-pl", "benchmarks", "-am", "compile"]
         subprocess.run(build, check=True, cwd=HERE.parent)
-    for name in options.workloads or WORKLOADS:
+    for name in chosen:
         with tempfile.TemporaryDirectory() as work:
-            Bench(name, Path(work), options).run()
+            WORKLOADS[name](Bench(name, Path(work), options))
 
 
 if __name__ == "__main__":

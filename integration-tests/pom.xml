@@ -14,6 +14,18 @@
   <dependencies>
     <dependency>
       <groupId>dev.icetug</groupId>
+      <artifactId>icetug-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only so that the tarball and icetug.jar are built first. -->
+    <dependency>
+      <groupId>dev.icetug</groupId>
+      <artifactId>icetug-dist</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.icetug</groupId>
       <artifactId>icetug-cli-plugin</artifactId>
       <scope>test</scope>
     </dependency>

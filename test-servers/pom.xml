@@ -18,6 +18,7 @@
     <module>ozone</module>
     <module>rest</module>
     <module>hive</module>
+    <module>stock</module>
   </modules>
 
   <properties>

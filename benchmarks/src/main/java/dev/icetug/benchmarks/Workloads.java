@@ -3,6 +3,7 @@ package dev.icetug.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import dev.icetug.testkit.DiskFileIO;
+import dev.icetug.testkit.LargeTable;
 import dev.icetug.testkit.TestTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,10 +45,16 @@ public final class Workloads {
     this.scale = scale;
   }
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws IOException {
     Workloads workloads = new Workloads(Path.of(args[1]), Double.parseDouble(args[2]));
     switch (args[0]) {
-      case "wide" -> workloads.wide();
+      case "wide" -> workloads.wide(1, true);
+      case "bare" -> workloads.wide(1, false);
+      case "tenfold" -> workloads.wide(10, false);
+      case "rows" ->
+          LargeTable.write(workloads.folder, 200L * workloads.scaled(100_000), 20, false);
+      case "many" -> workloads.objects(workloads.scaled(20_000), 16 << 10);
+      case "large" -> workloads.objects(12, workloads.scaled(256 << 20));
       case "history" -> workloads.history();
       case "deletes" -> workloads.deletes();
       case "small" -> small(workloads.folder);
@@ -62,7 +69,7 @@ public final class Workloads {
   }
 
   /** A million entries with statistics for 20 columns, in 200 manifests and 50 snapshots. */
-  private void wide() {
+  private void wide(int times, boolean withFiles) {
     Schema schema =
         new Schema(
             IntStream.rangeClosed(1, WIDE_COLUMNS)
@@ -71,22 +78,22 @@ public final class Workloads {
     Table table =
         TestTable.create(
                 new DiskFileIO(), folder.toString(), 2, schema, PartitionSpec.unpartitioned())
-            .set("write.avro.compression-level", "6")
             .table();
-    int manifests = Math.max(4, scaled(200));
-    int entries = scaled(1_000_000) / manifests;
+    int manifests = times * Math.max(4, scaled(200));
+    int entries = times * scaled(1_000_000) / manifests;
     for (int first = 0; first < manifests; first += 4) {
       AppendFiles append = table.newFastAppend();
       IntStream.range(first, first + 4)
           .parallel()
-          .mapToObj(number -> wideManifest(table, number, entries))
+          .mapToObj(number -> wideManifest(table, number, entries, withFiles))
           .toList()
           .forEach(append::appendManifest);
       append.commit();
     }
   }
 
-  private static ManifestFile wideManifest(Table table, int number, int entries) {
+  private static ManifestFile wideManifest(
+      Table table, int number, int entries, boolean withFiles) {
     Random random = new Random(number);
     ManifestWriter<DataFile> writer =
         ManifestFiles.write(
@@ -113,7 +120,11 @@ public final class Workloads {
                     id ->
                         Conversions.toByteBuffer(
                             Types.LongType.get(), (1L << 30) + random.nextLong(1L << 44))));
-        writer.add(emptyFile(table, "batch-" + number, random).withMetrics(metrics).build());
+        Path file = newName(table, "batch-" + number, random);
+        writer.add(
+            (withFiles ? write(table, file, new byte[0]) : entry(table, file, 0))
+                .withMetrics(metrics)
+                .build());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -129,22 +140,44 @@ public final class Workloads {
 
   /** Rewriting opens no data file, and the structure level needs only that it exists. */
   private static DataFiles.Builder emptyFile(Table table, String subfolder, Random random) {
-    Path file =
-        Path.of(
-            table.location(),
-            "data",
-            subfolder,
-            "00000-0-" + new UUID(random.nextLong(), random.nextLong()) + ".parquet");
+    return write(table, newName(table, subfolder, random), new byte[0]);
+  }
+
+  private static Path newName(Table table, String subfolder, Random random) {
+    return Path.of(
+        table.location(),
+        "data",
+        subfolder,
+        "00000-0-" + new UUID(random.nextLong(), random.nextLong()) + ".parquet");
+  }
+
+  private static DataFiles.Builder write(Table table, Path file, byte[] content) {
     try {
       Files.createDirectories(requireNonNull(file.getParent()));
-      Files.createFile(file);
+      Files.write(file, content);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    return entry(table, file, content.length);
+  }
+
+  private static DataFiles.Builder entry(Table table, Path file, long size) {
     return DataFiles.builder(table.spec())
         .withPath(file.toString())
-        .withFileSizeInBytes(0)
+        .withFileSizeInBytes(size)
         .withRecordCount(10_000);
+  }
+
+  /** Files of random bytes, since copying and comparing bytes decode none. */
+  private void objects(int count, int size) {
+    Table table = TestTable.create(folder, 2).table();
+    AppendFiles append = table.newFastAppend();
+    byte[] content = new byte[size];
+    for (int i = 0; i < count; i++) {
+      random.nextBytes(content);
+      append.appendFile(write(table, newName(table, "day-" + i % 20, random), content).build());
+    }
+    append.commit();
   }
 
   /** A thousand fast appends of three files. The log keeps 100 earlier metadata files. */

@@ -8,7 +8,6 @@ import dev.icetug.cli.output.Terminal;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.JsonObject;
-import dev.icetug.core.Secrets;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
@@ -81,11 +80,17 @@ public final class Icetug {
             false));
   }
 
-  private static int run(List<String> args, Invocation invocation) {
+  /** Every command, for the pages that are generated from their help. */
+  public static CommandLine commands() {
+    return parser(List.of());
+  }
+
+  private static int run(List<String> typed, Invocation invocation) {
     Terminal terminal = invocation.terminal();
+    List<String> args = typed;
     try {
-      checkArguments(args);
-      return dispatch(parser(args).parseArgs(args.toArray(String[]::new)), invocation);
+      args = Arguments.prepare(typed);
+      return dispatch(parse(args), invocation);
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       IcetugException failure = explain(e);
       terminal.notice("Error: " + failure.getMessage());
@@ -98,31 +103,6 @@ public final class Icetug {
           args.isEmpty() ? "" : args.get(0),
           new JsonObject().put("error", Documents.error(failure)));
       return ExitCode.of(failure);
-    }
-  }
-
-  /**
-   * An empty argument is nearly always an unset shell variable, and as a prefix would match all.
-   */
-  private static void checkArguments(List<String> args) {
-    for (int i = 0; i < args.size(); i++) {
-      String argument = args.get(i);
-      if (argument.isBlank() || argument.matches("--?[\\w-]+=")) {
-        throw new IcetugException(
-            ErrorCode.USAGE,
-            "The value %s is empty."
-                .formatted(
-                    argument.isBlank()
-                        ? "after " + (i == 0 ? Invocation.programName() : args.get(i - 1))
-                        : "of " + argument));
-      }
-      if (Secrets.hasPassword(argument)
-          && !argument.matches("(--[\\w-]+=|-D)?\\w+(\\.[\\w-]+)+=.*")) {
-        throw new IcetugException(
-            ErrorCode.USAGE,
-            "A location holds a password, which would be written into the table. Give credentials"
-                + " with --source-conf or --target-conf.");
-      }
     }
   }
 
@@ -162,6 +142,19 @@ public final class Icetug {
         .setPosixClusteredShortOptionsAllowed(true);
   }
 
+  /** A mistyped option is reported first, since it may be the required one that is missing. */
+  private static CommandLine.ParseResult parse(List<String> args) {
+    CommandLine parser = parser(args);
+    try {
+      return parser.parseArgs(args.toArray(String[]::new));
+    } catch (CommandLine.MissingParameterException missing) {
+      List<String> unknown = missing.getCommandLine().getUnmatchedArguments();
+      throw unknown.isEmpty()
+          ? missing
+          : new CommandLine.UnmatchedArgumentException(missing.getCommandLine(), unknown);
+    }
+  }
+
   private static int dispatch(CommandLine.ParseResult parsed, Invocation invocation) {
     CommandLine.ParseResult chosen = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
     if (parsed.isVersionHelpRequested()) {
@@ -187,18 +180,14 @@ public final class Icetug {
     if (failure instanceof ParameterException usage) {
       List<String> similar =
           usage instanceof CommandLine.UnmatchedArgumentException unmatched
-              ? unmatched.getSuggestions()
+              ? Suggestions.to(unmatched)
               : List.of();
       return new IcetugException(
           ErrorCode.USAGE,
           "%s\n%sSee: %s --help"
               .formatted(
                   usage.getMessage(),
-                  similar.isEmpty()
-                      ? ""
-                      : "Did you mean "
-                          + String.join(" or ", similar.subList(0, Math.min(3, similar.size())))
-                          + "?\n",
+                  similar.isEmpty() ? "" : "Did you mean " + String.join(" or ", similar) + "?\n",
                   usage.getCommandLine().getCommandSpec().qualifiedName()));
     }
     if (failure instanceof OutOfMemoryError) {

@@ -75,7 +75,7 @@ final class Cli {
     return new Run(exit, out.toString(UTF_8), err.toString(UTF_8));
   }
 
-  private static List<String> words(Object... args) {
+  static List<String> words(Object... args) {
     return Arrays.stream(args)
         .flatMap(
             arg ->

@@ -188,7 +188,9 @@ class ClusterTest {
             .filter(file -> file.getKey().endsWith("_conf.xml"))
             .map(file -> new String(file.getValue().array(), UTF_8))
             .toList();
-    assertThat(jobs).hasSize(3).noneMatch(job -> job.contains(ozone.s3().secretKey()));
+    assertThat(jobs)
+        .hasSizeGreaterThanOrEqualTo(3)
+        .noneMatch(job -> job.contains(ozone.s3().secretKey()));
   }
 
   @Test
@@ -255,6 +257,34 @@ class ClusterTest {
     run("copy", staging, "--undo").exits(0);
 
     assertThat(contents(source)).isEqualTo(before);
+  }
+
+  @Nested
+  class Installed extends InstalledContract {
+    @Override
+    HadoopCluster hadoop() {
+      return hadoop;
+    }
+
+    @Override
+    OzoneCluster ozone() {
+      return ozone;
+    }
+
+    @Override
+    String newTable() {
+      return table(fresh(hadoop.uri()), 2).location();
+    }
+
+    @Override
+    void assertMoved(String source, String copy) throws IOException {
+      remove(source);
+      assertThat(
+              copy.startsWith("s3")
+                  ? readThroughS3(copy)
+                  : Reading.ids(Reading.open(new HadoopFileIO(conf), copy)))
+          .isEqualTo(LEFT);
+    }
   }
 
   @Nested

@@ -111,4 +111,23 @@ class StoredFormatsTest {
 
     assertThat(dir.resolve("replaced/file")).hasContent("original");
   }
+
+  @Test
+  void engineFactsKeepTheirMeaning() throws IOException {
+    Path engines =
+        Files.writeString(
+            dir.resolve("engines.csv"), "name,engine,version,access\nbi,sample,2.1,read");
+
+    Cli.run(
+            "upgrade",
+            "-l",
+            SAMPLE + "/old",
+            "--engines",
+            engines,
+            "--engine-facts",
+            dir.resolve("engine-facts.json"),
+            mounted)
+        .exits(1)
+        .says("No lists", "Iceberg 1.9", "2026-12");
+  }
 }

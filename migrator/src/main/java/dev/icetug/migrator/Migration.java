@@ -14,6 +14,7 @@ import dev.icetug.migrator.MoveResult.Outcome;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.verifier.FindingCode;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -68,6 +69,27 @@ public final class Migration {
     Migration migration = new Migration(sides, workers, catalogs, selection, options);
     migration.run(stateDir);
     return migration.jobs.stream().map(job -> job.result().orElseThrow()).toList();
+  }
+
+  /** Moves one table that is in no catalog. Any failure but that of verification is thrown. */
+  public static MoveResult runOne(Sides sides, Workers workers, String table, MoveOptions options) {
+    MoveResult move =
+        run(
+                sides,
+                workers,
+                new Catalogs(Optional.empty(), Optional.empty(), Map.of()),
+                new Selection(
+                    List.of(new SourceTable.AtLocation(table, Optional.empty())), true, false),
+                Optional.empty(),
+                options)
+            .get(0);
+    workers.warnings().addAll(move.warnings());
+    move.error()
+        .ifPresent(
+            error -> {
+              throw error;
+            });
+    return move;
   }
 
   private void run(Optional<String> stateDir) {

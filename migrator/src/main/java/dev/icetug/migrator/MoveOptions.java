@@ -21,4 +21,21 @@ public record MoveOptions(
     Optional<DistCpEngine> distCp,
     boolean recheck,
     boolean retireSource,
-    boolean dryRun) {}
+    boolean dryRun) {
+  /** An in-process move that replaces nothing, and verifies even when nothing is new. */
+  public static MoveOptions of(
+      Prefixes prefixes, VerifyOptions.Level level, boolean currentSnapshotOnly) {
+    return new MoveOptions(
+        prefixes,
+        level,
+        currentSnapshotOnly,
+        false,
+        false,
+        false,
+        false,
+        Optional.empty(),
+        true,
+        false,
+        false);
+  }
+}

@@ -8,18 +8,15 @@ import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.Prefixes;
 import dev.icetug.core.storage.Sides;
 import dev.icetug.core.storage.Storage;
-import dev.icetug.migrator.Catalogs;
 import dev.icetug.migrator.Migration;
 import dev.icetug.migrator.MoveOptions;
 import dev.icetug.migrator.MoveResult;
-import dev.icetug.migrator.SourceTable;
 import dev.icetug.verifier.Inspector;
 import dev.icetug.verifier.Verification;
 import dev.icetug.verifier.VerifyOptions;
 import dev.icetug.verifier.model.TableDocument;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -83,34 +80,12 @@ record TableCopy(String metadataFile, List<Mapping> mappings) {
                         roots.get(i), i == 0 ? folder : Locations.join(folder, "root-" + i)))
             .toList();
     MoveResult move =
-        Migration.run(
-                sides,
-                workers,
-                new Catalogs(Optional.empty(), Optional.empty(), Map.of()),
-                new Migration.Selection(
-                    List.of(new SourceTable.AtLocation(metadataFile, Optional.empty())),
-                    true,
-                    false),
-                Optional.empty(),
-                new MoveOptions(
-                    new Prefixes(Optional.empty(), Optional.empty(), mappings),
-                    level,
-                    false,
-                    false,
-                    false,
-                    false,
-                    false,
-                    Optional.empty(),
-                    true,
-                    false,
-                    false))
-            .get(0);
-    workers.warnings().addAll(move.warnings());
-    move.error()
-        .ifPresent(
-            error -> {
-              throw error;
-            });
+        Migration.runOne(
+            sides,
+            workers,
+            metadataFile,
+            MoveOptions.of(
+                new Prefixes(Optional.empty(), Optional.empty(), mappings), level, false));
     if (move.outcome() == MoveResult.Outcome.FAILED) {
       throw new IcetugException(
           ErrorCode.DAMAGED_TARGET,

@@ -84,9 +84,14 @@ public record VerifyOptions(
 
   public static VerifyOptions structure(
       Prefixes prefixes, boolean currentSnapshotOnly, boolean allowDormantDeletes) {
+    return of(prefixes, Level.STRUCTURE, currentSnapshotOnly, allowDormantDeletes);
+  }
+
+  public static VerifyOptions of(
+      Prefixes prefixes, Level level, boolean currentSnapshotOnly, boolean allowDormantDeletes) {
     return new VerifyOptions(
         prefixes,
-        Level.STRUCTURE,
+        level,
         Snapshots.REFS,
         currentSnapshotOnly,
         allowDormantDeletes,

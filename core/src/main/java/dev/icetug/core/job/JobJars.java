@@ -5,6 +5,8 @@ import dev.icetug.core.location.Spellings;
 import dev.icetug.core.spill.Scratch;
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,13 +42,25 @@ public final class JobJars {
     if (addresses.stream().map(Locations::scheme).anyMatch(List.of("ofs", "o3fs")::contains)) {
       wanted.addAll(OZONE);
     }
-    return Pattern.compile(File.pathSeparator)
-        .splitAsStream(System.getProperty("java.class.path"))
-        .map(entry -> Path.of(entry).toAbsolutePath())
+    return Stream.concat(
+            Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getProperty("java.class.path"))
+                .map(entry -> Path.of(entry).toAbsolutePath()),
+            loadedJars())
         .distinct()
         .filter(entry -> holds(entry, wanted))
         .map(entry -> Files.isDirectory(entry) ? pack(entry) : entry)
         .toList();
+  }
+
+  /** Under {@code hadoop jar}, icetug and the jars inside it are on a loader of their own. */
+  private static Stream<Path> loadedJars() {
+    return JobJars.class.getClassLoader() instanceof URLClassLoader loader
+        ? Stream.of(loader.getURLs())
+            .filter(url -> url.getProtocol().equals("file"))
+            .map(url -> Path.of(URI.create(url.toString())))
+            .filter(Files::isRegularFile)
+        : Stream.empty();
   }
 
   private static boolean holds(Path entry, List<String> packages) {

@@ -77,6 +77,19 @@ public final class HadoopSettings {
     }
   }
 
+  /**
+   * Under {@code hadoop jar} the cluster's Hadoop is used, which may be older than icetug's own.
+   */
+  static void requireRelease34(String forWhat) {
+    String release = org.apache.hadoop.util.VersionInfo.getVersion();
+    if (release.matches("(2|3\\.[0-3])\\..*")) {
+      throw new IcetugException(
+          ErrorCode.STORAGE_FAILURE,
+          "%s needs Hadoop 3.4 or later, and this is Hadoop %s. Use the tarball, by itself or as hadoop iceberg: it brings its own client."
+              .formatted(forWhat, release));
+    }
+  }
+
   private static void setDefault(Configuration conf, String key, String value) {
     if (!isSetByUser(conf, key)) {
       conf.set(key, value);

@@ -1,6 +1,7 @@
 package dev.icetug.core.storage;
 
 import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Spellings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -30,6 +31,9 @@ final class RemoteStores implements Closeable {
     String root = address.substring(0, Locations.pathStart(address));
     Store store = byRoot.get(root);
     if (store == null) {
+      if (Spellings.isS3(address)) {
+        HadoopSettings.requireRelease34("S3");
+      }
       FileSystem fs = HadoopStore.connect(address, conf);
       // Any other connector for S3, and encryption by the client, work only through Hadoop's API.
       boolean direct =

@@ -1,0 +1,68 @@
+package dev.icetug.api;
+
+import dev.icetug.verifier.Verification;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** The result of comparing a table with its copy. */
+public final class Verdict {
+  /** Only a pass is evidence. */
+  public enum Outcome {
+    /** The target is the same table. There may be warnings. */
+    PASS,
+    /** The tables differ. */
+    FAIL,
+    /** Nothing differed, but something could not be read. */
+    NOT_VERIFIED
+  }
+
+  /**
+   * One thing that was found.
+   *
+   * @param code a stable name, such as {@code FILE_MISSING}
+   * @param warning whether it leaves the outcome a pass
+   * @param location the file that it is about
+   * @param message what was found there
+   */
+  public record Finding(String code, boolean warning, String location, String message) {}
+
+  private final Verification result;
+
+  Verdict(Verification result) {
+    this.result = result;
+  }
+
+  /** Whether the tables are the same. */
+  public Outcome outcome() {
+    return Outcome.valueOf(result.outcome().name());
+  }
+
+  /** Whether it is known that deleting the source's folders would not harm the target. */
+  public boolean standsAlone() {
+    return result.sharing() == Verification.Sharing.NO;
+  }
+
+  /** The metadata file of the copy. */
+  public String targetMetadata() {
+    return result.target().metadataFile();
+  }
+
+  /** The rows of the copy's current snapshot, when all were read. */
+  public OptionalLong rows() {
+    return result.target().rows();
+  }
+
+  /** Up to a hundred findings of each code, the gravest first. */
+  public List<Finding> findings() {
+    return result.findings().stream()
+        .flatMap(group -> group.samples().stream())
+        .map(
+            found ->
+                new Finding(
+                    found.code().name(),
+                    found.code().severity() == dev.icetug.verifier.Finding.Severity.WARNING,
+                    found.location(),
+                    found.message()))
+        .toList();
+  }
+}

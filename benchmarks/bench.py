@@ -1,0 +1,47 @@
+"""What every benchmark has: a folder, a generated table, and a way to report."""
+
+import argparse
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import Cost, measure
+
+HERE = Path(__file__).resolve().parent
+ICETUG = HERE.parent / "icetug"
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise RuntimeError(complaint)
+
+
+@dataclass(frozen=True)
+class Bench:
+    name: str
+    work: Path
+    options: argparse.Namespace
+
+    @property
+    def source(self) -> Path:
+        return self.work / "warehouse/db" / self.name
+
+    @property
+    def target(self) -> Path:
+        return self.work / "moved-to-a-longer-prefix/db" / self.name
+
+    def generate(self, workload: str, place: Path) -> None:
+        classpath = f"{HERE}/target/classes:{(HERE / 'target/classpath').read_text()}"
+        main = "dev.icetug.benchmarks.Workloads"
+        quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"
+        measure(["java", quiet, "-cp", classpath, main, workload, place, self.options.scale])
+
+    def fresh(self, name: str) -> Path:
+        shutil.rmtree(self.work / name, ignore_errors=True)
+        return self.work / name
+
+    def report(self, what: str, cost: Cost, remark: str = "") -> None:
+        print(f"{self.name:8} {what:26} {cost}  {remark}".rstrip(), flush=True)
+
+    def report_peer(self, peer: str, theirs: Cost, ours: Cost) -> None:
+        self.report(peer, theirs, f"icetug is {theirs.wall / ours.wall:.2f}x as fast")

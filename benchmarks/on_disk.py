@@ -1,0 +1,106 @@
+"""The benchmarks on local disk, whose peer is Spark."""
+
+import csv
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from bench import HERE, ICETUG, Bench, require
+from measure import Cost, measure, median_of
+
+SMALL_HEAP = "-Xmx128m"
+
+
+def rewrite(bench: Bench, java_options: str = "") -> Cost:
+    places = ["-l", bench.source, "-t", bench.target, "--staging", bench.fresh("staging")]
+    return measure([ICETUG, "rewrite-path", *places], {"ICETUG_OPTS": java_options})
+
+
+def migrate(bench: Bench, *selection: object) -> Cost:
+    return measure([ICETUG, "migrate", *selection, "-t", bench.target, "--json"])
+
+
+def verify(bench: Bench, level: str) -> Cost:
+    tables = ["--source", bench.source, "--target", bench.target]
+    return measure([ICETUG, "verify", *tables, "--level", level, "--json"])
+
+
+def spark(bench: Bench, *task: object) -> Cost:
+    classpath = f"{bench.options.spark_runtime.resolve()}:{HERE}/target/classes"
+    script = [sys.executable, HERE / "spark_peer.py"]
+    return measure([*script, classpath, bench.work / "warehouse", *task])
+
+
+def targets(staging: Path) -> set[str]:
+    with (staging / "file-list").open(newline="") as rows:
+        return {target for _, target in csv.reader(rows)}
+
+
+def race(bench: Bench) -> Cost:
+    """Rewrites with both tools, and then copies and verifies what icetug staged."""
+    bench.generate(bench.name, bench.source)
+    ours = median_of(bench.options.runs, lambda: rewrite(bench))
+    bench.report("rewrite-path", ours)
+    if bench.options.spark_runtime:
+        staging = bench.fresh("spark-staging")
+        theirs = spark(bench, "rewrite", f"db.{bench.name}", bench.source, bench.target, staging)
+        require(targets(staging) == targets(bench.work / "staging"), "Spark lists other files")
+        bench.report_peer("Spark", theirs, ours)
+    measure([ICETUG, "copy", bench.work / "staging"])
+    checked = verify(bench, "structure")
+    bench.report("verify structure", checked, f"{checked.wall / ours.wall:.1f}x the rewrite")
+    return ours
+
+
+def manifest_bytes(table: Path) -> int:
+    return sum(file.stat().st_size for file in (table / "metadata").glob("*-m0.avro"))
+
+
+def wide(bench: Bench) -> None:
+    race(bench)
+    before, after = manifest_bytes(bench.source), manifest_bytes(bench.target)
+    growth = f"manifests of {before / 1e6:.0f} MB grow by {after / before - 1:.1%}"
+    bench.report(f"rewrite-path, {SMALL_HEAP}", rewrite(bench, SMALL_HEAP), growth)
+
+
+def tenfold(bench: Bench) -> None:
+    """The wide table without its data files, and then with ten times the entries."""
+    costs = []
+    for workload in ("bare", "tenfold"):
+        bench.fresh("warehouse")
+        bench.generate(workload, bench.source)
+        costs.append(rewrite(bench, SMALL_HEAP))
+    bench.report(f"rewrite-path, {SMALL_HEAP}", costs[0])
+    bench.report("ten times the entries", costs[1], f"{costs[1].wall / costs[0].wall:.1f}x as long")
+
+
+def history(bench: Bench) -> None:
+    race(bench)
+    shutil.rmtree(bench.target)
+    first = migrate(bench, "-l", bench.source)
+    bench.report("migrate", first)
+    bench.generate("commit", Path(json.loads(first.output)["tables"][0]["source_metadata"]))
+    second = migrate(bench, "-l", bench.source)
+    require(json.loads(second.output)["counts"] == {"migrated": 1}, "Nothing was caught up")
+    bench.report("catch-up", second, f"{second.wall / first.wall:.0%} of the first run")
+
+
+def rows(bench: Bench) -> None:
+    bench.generate("rows", bench.source)
+    migrate(bench, "-l", bench.source)
+    ours = median_of(bench.options.runs, lambda: verify(bench, "rows"))
+    count = json.loads(ours.output)["rows"]
+    bench.report("verify rows", ours, f"{count:,} rows are left")
+    if bench.options.spark_runtime:
+        theirs = spark(bench, "digest", bench.source, bench.target)
+        source, target = theirs.output.splitlines()
+        require(source == target and int(source.split()[0]) == count, "Spark reads other rows")
+        bench.report_peer("Spark", theirs, ours)
+
+
+def fleet(bench: Bench) -> None:
+    bench.generate("fleet", bench.source)
+    cost = migrate(bench, "--warehouse", bench.source)
+    tables = json.loads(cost.output)["counts"]["migrated"]
+    bench.report("migrate", cost, f"{1000 * cost.wall / tables:.1f} ms a table")

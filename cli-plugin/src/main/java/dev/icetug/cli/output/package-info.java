@@ -1,0 +1,2 @@
+/** Internal: may change in any release. Rendering results. */
+package dev.icetug.cli.output;

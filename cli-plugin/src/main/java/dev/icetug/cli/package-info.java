@@ -1,0 +1,2 @@
+/** Internal: may change in any release. The commands. */
+package dev.icetug.cli;

@@ -1,0 +1,2 @@
+/** Internal: may change in any release. Carrying out a plan. */
+package dev.icetug.copy;

@@ -1,0 +1,2 @@
+/** Internal: may change in any release. Errors, JSON and the parallel runner. */
+package dev.icetug.core;

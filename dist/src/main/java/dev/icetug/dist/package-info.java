@@ -1,0 +1,2 @@
+/** Internal: may change in any release. The entry point under Hadoop. */
+package dev.icetug.dist;

@@ -1,0 +1,2 @@
+/** Internal: may change in any release. Compression. */
+package dev.icetug.rewriter.codec;

@@ -1,0 +1,17 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.icetug</groupId>
+    <artifactId>icetug-stock-hadoop</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>icetug-stock-hadoop-3.3</artifactId>
+  <packaging>pom</packaging>
+
+  <properties>
+    <hadoop.version>3.3.6</hadoop.version>
+  </properties>
+</project>

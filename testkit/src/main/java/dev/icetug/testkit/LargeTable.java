@@ -1,0 +1,93 @@
+package dev.icetug.testkit;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.EqualityDeleteWriter;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.types.Types;
+
+/** Writes tables of many rows without holding them. */
+public final class LargeTable {
+  private static final Schema SCHEMA =
+      new Schema(
+          Types.NestedField.required(1, "id", Types.LongType.get()),
+          Types.NestedField.required(2, "a", Types.LongType.get()),
+          Types.NestedField.optional(3, "b", Types.DoubleType.get()),
+          Types.NestedField.optional(4, "c", Types.StringType.get()));
+  private static final Schema KEY = SCHEMA.select("id");
+
+  private LargeTable() {}
+
+  /**
+   * A tenth of the rows is deleted by position, and with {@code byEquality} another tenth by key.
+   */
+  public static TestTable write(Path folder, long rows, int files, boolean byEquality)
+      throws IOException {
+    TestTable created =
+        TestTable.create(
+            new DiskFileIO(), folder.toString(), 2, SCHEMA, PartitionSpec.unpartitioned());
+    Table table = created.table();
+    GenericFileWriterFactory writers =
+        new GenericFileWriterFactory.Builder(table)
+            .equalityDeleteRowSchema(KEY)
+            .equalityFieldIds(new int[] {1})
+            .build();
+    OutputFileFactory names = OutputFileFactory.builderFor(table, 0, 0).build();
+    AppendFiles append = table.newAppend();
+    RowDelta deletes = table.newRowDelta();
+    long each = rows / files;
+    for (int file = 0; file < files; file++) {
+      long first = file * each;
+      DataFile data =
+          writeRows(writers.newDataWriter(names.newOutputFile(), table.spec(), null), first, each);
+      append.appendFile(data);
+      deletes.addDeletes(
+          created.positionDeletes(
+              data,
+              LongStream.range(0, each / 10)
+                  .mapToObj(i -> Map.entry(data.location(), 10 * i))
+                  .toList()));
+      if (byEquality) {
+        EqualityDeleteWriter<Record> keys =
+            writers.newEqualityDeleteWriter(names.newOutputFile(), table.spec(), null);
+        try (keys) {
+          LongStream.range(0, each / 10)
+              .forEach(i -> keys.write(GenericRecord.create(KEY).copy("id", first + 10 * i + 1)));
+        }
+        deletes.addDeletes(keys.toDeleteFile());
+      }
+    }
+    append.commit();
+    deletes.commit();
+    return created;
+  }
+
+  private static DataFile writeRows(DataWriter<Record> writer, long first, long count)
+      throws IOException {
+    Random random = new Random(first);
+    Record row = GenericRecord.create(SCHEMA);
+    try (writer) {
+      for (long id = first; id < first + count; id++) {
+        row.set(0, id);
+        row.set(1, random.nextLong());
+        row.set(2, random.nextInt(100_000) / 100.0);
+        row.set(3, "customer-" + random.nextInt(10_000));
+        writer.write(row);
+      }
+    }
+    return writer.toDataFile();
+  }
+}

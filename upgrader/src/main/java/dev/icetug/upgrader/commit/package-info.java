@@ -1,0 +1,2 @@
+/** Internal: may change in any release. The commits of an upgrade. */
+package dev.icetug.upgrader.commit;

@@ -1,0 +1,2 @@
+/** Internal: may change in any release. The workflow of an upgrade. */
+package dev.icetug.upgrader;
