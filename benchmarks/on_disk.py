@@ -59,9 +59,10 @@ def manifest_bytes(table: Path) -> int:
 
 def wide(bench: Bench) -> None:
     race(bench)
-    before, after = manifest_bytes(bench.source), manifest_bytes(bench.target)
-    growth = f"manifests of {before / 1e6:.0f} MB grow by {after / before - 1:.1%}"
-    bench.report(f"rewrite-path, {SMALL_HEAP}", rewrite(bench, SMALL_HEAP), growth)
+    before, longer = manifest_bytes(bench.source), manifest_bytes(bench.target)
+    cost = rewrite(bench, SMALL_HEAP)
+    growth = f"manifests of {before / 1e6:.0f} MB grow by {longer / before - 1:.1%}"
+    bench.report(f"rewrite-path, {SMALL_HEAP}", cost, growth + ", longer paths included")
 
 
 def tenfold(bench: Bench) -> None:

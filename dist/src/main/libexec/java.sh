@@ -30,8 +30,7 @@ share_classes() {
   local work status=0
   work=$(mktemp -d)
   (cd "$3" &&
-    "$java" "-XX:DumpLoadedClassList=$work/classes" -cp "$1" dev.icetug.cli.Icetug \
-      migrate -l examples/orders -t "$work/orders" --verify rows &&
+    "$java" "-XX:DumpLoadedClassList=$work/classes" -cp "$1" dev.icetug.cli.ClassLoadingRun examples/orders "$work" &&
     "$java" -Xshare:dump "-XX:SharedClassListFile=$work/classes" "-XX:SharedArchiveFile=$work/archive" -cp "$1" &&
     mv -f "$work/archive" "$2") >/dev/null 2>&1 || status=$?
   rm -rf "$work"
@@ -54,6 +53,9 @@ run_icetug() {
   # Short local work ends before the optimising compiler pays off. TLS and reading rows do need it.
   if [[ ${1:-} =~ ^(rewrite-path|inspect|status)$ && $* != *://* ]]; then
     options+=(-XX:TieredStopAtLevel=1)
+  else
+    # The clients' deep call chains otherwise keep that compiler busier than the work itself.
+    options+=(-XX:MaxInlineLevel=4 -XX:InlineSmallCode=600)
   fi
   read -r -d '' -a given <<<"${ICETUG_OPTS:-}" || true
   exec "$java" "${options[@]}" "-Dicetug.terminal=$terminal" "-Dicetug.command=${ICETUG_COMMAND:-icetug}" \

@@ -111,7 +111,14 @@ record UpgradeReport(Session session, SelectionOptions selecting, String mode) {
     return switch (decision.outcome()) {
       case READY, SKIPPED -> ExitCode.OK;
       case BLOCKED -> ExitCode.CHECK_FAILED;
-      case UPGRADED -> decision.verification().map(ExitCode::of).orElse(ExitCode.OK);
+      case UPGRADED ->
+          decision
+              .verification()
+              .map(ExitCode::of)
+              .orElse(
+                  decision.assessment().orElseThrow().flaws().isEmpty()
+                      ? ExitCode.OK
+                      : ExitCode.CHECK_FAILED);
       case FAILED -> ExitCode.of(decision.error().orElseThrow());
     };
   }
@@ -156,14 +163,14 @@ record UpgradeReport(Session session, SelectionOptions selecting, String mode) {
               lines.add(
                   "That loses every write after %s.%s"
                       .formatted(
-                          Locations.name(before),
+                          Locations.name(copy),
                           inCatalog
                               ? " After further commits, --expect needs the entry's new pointer."
                               : ""));
             },
             () ->
                 lines.add(
-                    "No recovery copy was made. The table as it was is %s, until its snapshots expire."
+                    "This run made no recovery copy. The table as it was is %s, until its snapshots expire."
                         .formatted(before)));
     return lines;
   }

@@ -7,6 +7,7 @@ import dev.icetug.core.location.Mapping;
 import dev.icetug.core.plan.PlanHeader;
 import dev.icetug.core.storage.Contents;
 import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.Listings;
 import dev.icetug.core.storage.Storage;
 import java.util.List;
 
@@ -27,18 +28,23 @@ final class Examiner {
   private final CopyOptions options;
   private final Journal journal;
   private final Aliases aliases;
+  private final Listings listings;
 
   Examiner(CopyList list, CopyOptions options, Journal journal) {
     this.list = list;
     this.target = list.sides().target();
     this.options = options;
+    this.listings = new Listings(target);
     this.journal = journal;
     this.aliases = new Aliases(target, !options.dryRun());
   }
 
   /** Throws for a file that is in the way. */
   Verdict examine(Transfer file) {
-    FileInfo found = target.stat(file.target()).orElse(null);
+    // A metadata file is a commit, so no listing is recent enough for it.
+    FileInfo found =
+        (file.kind().publishes() ? target.stat(file.target()) : listings.stat(file.target()))
+            .orElse(null);
     if (found == null) {
       return Verdict.ABSENT;
     }
@@ -59,7 +65,10 @@ final class Examiner {
       if (immutable && (options.trustSizes() || options.dryRun())) {
         return Verdict.GOOD_COPY;
       }
-      if (Contents.compare(file.from(), file.source(), target, file.target()).equal()) {
+      if (Contents.compare(
+              new Contents.Known(file.from(), file.source(), source),
+              new Contents.Known(target, file.target(), found))
+          .equal()) {
         if (immutable) {
           journal.add(file, found);
         }

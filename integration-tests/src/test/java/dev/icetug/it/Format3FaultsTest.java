@@ -2,6 +2,7 @@ package dev.icetug.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.icetug.testkit.DiskFileIO;
 import dev.icetug.testkit.Format3Writer;
 import dev.icetug.testkit.Tamper;
@@ -17,10 +18,14 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -99,6 +104,36 @@ class Format3FaultsTest {
                             file.put("record_count", 9L);
                           }
                         })),
+        new Case(
+            FindingCode.VECTOR_MISMATCH,
+            "older than its data file",
+            FindingCode.VECTOR_MISMATCH,
+            test ->
+                test.table
+                    .deleteByPosition(3)
+                    .table()
+                    .newFastAppend()
+                    .appendFile(test.table.fileOf(1))
+                    .commit()),
+        new Case(
+            FindingCode.DEFAULT_INVALID,
+            "an initial default changed",
+            FindingCode.DEFAULT_INVALID,
+            test -> {
+              test.table.append(6);
+              test.addColumnWithDefaults();
+              test.table
+                  .append(7)
+                  .table()
+                  .updateSchema()
+                  .addColumn("note", Types.StringType.get())
+                  .commit();
+              new Tamper(test.table.metadataFile())
+                  .json(
+                      root ->
+                          ((ObjectNode) root.at("/schemas/3/fields/2"))
+                              .put("initial-default", "new"));
+            }),
         new Case(
             FindingCode.LATE_POSITION_DELETES,
             "added after the upgrade",
@@ -219,6 +254,28 @@ class Format3FaultsTest {
     Cli.run("upgrade", "-l", table.metadataFile(), "--convert-deletes", "--apply", "--yes")
         .exits(1)
         .says("VECTOR_INCOMPLETE", "BLOCKED");
+  }
+
+  @Test
+  void replacingATableMayDefineAColumnAnew() {
+    addColumnWithDefaults();
+    table.append(6);
+    TableOperations operations = ((HasTableOperations) table.table()).operations();
+    Schema plain =
+        TypeUtil.join(
+            SCHEMA, new Schema(Types.NestedField.optional(3, "tier", Types.StringType.get())));
+    operations.commit(
+        operations.current(),
+        operations
+            .current()
+            .buildReplacement(
+                plain,
+                PartitionSpec.unpartitioned(),
+                SortOrder.unsorted(),
+                table.location(),
+                Map.of()));
+
+    Cli.run("inspect", "-l", table.append(7).metadataFile(), "--rows").exits(0);
   }
 
   private Cli.Run verify() {

@@ -15,16 +15,23 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** S3 as MinIO serves it, seen through a proxy that logs each request. */
 @EnabledIfEnvironmentVariable(named = "ICETUG_MINIO", matches = ".+")
@@ -182,6 +189,111 @@ class MinioTest {
 
     assertThat(verify.exits(5).codes()).containsExactly("INACCESSIBLE");
     toSecond("s3://lake/never").exits(4).says("large.parquet");
+  }
+
+  @Test
+  void noByteIsFormattedForALogThatNobodyReads() {
+    assertThat(
+            org.apache.commons.logging.LogFactory.getLog("org.apache.http.wire").isDebugEnabled())
+        .isFalse();
+  }
+
+  @Test
+  void aFolderOfManyFilesIsListedOnceAndStillShowsEveryFault() {
+    TestTable table = TestTable.create(dir.resolve("many"), 2);
+    AppendFiles append = table.table().newAppend();
+    LongStream.range(0, 200)
+        .forEach(id -> table.write(List.of(table.row(id))).forEach(append::appendFile));
+    append.commit();
+    List<String> toSecond =
+        Cli.options("--target-conf", second.s3().through(secondLog).s3aSettings());
+    List<String> last =
+        table.tasks().stream()
+            .map(task -> task.file().location().replace(table.location(), "s3://far/many-files"))
+            .sorted()
+            .skip(198)
+            .toList();
+
+    Cli.migrate(table, "s3://far/many-files", toSecond);
+
+    assertThat(secondLog.requests())
+        .filteredOn(
+            request -> request.method().equals("HEAD") && request.path().endsWith(".parquet"))
+        .hasSizeLessThan(80);
+    try (Storage storage = new Storage(StoreSettings.NONE.with(second.settings()), List.of())) {
+      storage.delete(last.get(0));
+      storage.write(last.get(1), new byte[3], WriteMode.REPLACE);
+      assertThat(Cli.verify(table, "s3://far/many-files", toSecond).exits(1).codes())
+          .containsExactly("FILE_MISSING", "WRONG_SIZE");
+      Cli.run(
+              "rewrite-path",
+              "-l",
+              table.location(),
+              "-t",
+              "s3://far/many-files",
+              "--staging",
+              dir.resolve("many-staging"))
+          .exits(0);
+      Cli.run("copy", dir.resolve("many-staging"), toSecond)
+          .exits(3)
+          .says(last.get(1) + " exists with other content");
+    }
+    secondLog.refuse(403, request -> request.query().contains("many-files%2Fdata"));
+    assertThat(Cli.verify(table, "s3://far/many-files", toSecond).exits(1).codes())
+        .containsExactly("WRONG_SIZE");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "a.b=c, false",
+    "icetug.s3.plain-requests=false, true",
+    "fs.s3a.create.storage.class=standard, true"
+  })
+  void plainRequestsAndTheSdkWriteTheSameAndAnyOtherSettingChoosesTheSdk(
+      String setting, boolean bySdk) {
+    String target = "s3://lake/" + UUID.randomUUID();
+
+    toSecond(target, "-D", setting).exits(0);
+
+    assertThat(Stream.concat(data(firstLog, "GET"), data(secondLog, "PUT")))
+        .hasSize(3)
+        .allMatch(request -> request.bySdk() == bySdk);
+    Cli.run(
+            "verify",
+            "--source",
+            dir.resolve("old"),
+            "--target",
+            target,
+            "--level",
+            "bytes",
+            Cli.options("-D", second.settings()),
+            "-D",
+            "icetug.s3.plain-requests=" + bySdk)
+        .exits(0);
+  }
+
+  @Nested
+  class ByPlainRequests extends StorageContract {
+    @Override
+    Map<String, String> settings() {
+      return second.settings();
+    }
+
+    @Override
+    String root() {
+      return "s3://far";
+    }
+  }
+
+  @Nested
+  class ByTheSdk extends ByPlainRequests {
+    @Override
+    Map<String, String> settings() {
+      return StoreSettings.NONE
+          .with(second.settings())
+          .with(Map.of("icetug.s3.plain-requests", "false"))
+          .values();
+    }
   }
 
   @Test

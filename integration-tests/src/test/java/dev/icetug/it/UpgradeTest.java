@@ -3,8 +3,10 @@ package dev.icetug.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.DiskFileIO;
+import dev.icetug.testkit.FaultyFileSystem;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.Tamper;
 import dev.icetug.testkit.TestTable;
@@ -16,9 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -82,6 +87,8 @@ class UpgradeTest {
         "etl,glue,,read | unknown | no version",
         "etl,glue,5.1,write | ready | glue",
         "etl,spark,3.5 + Iceberg 1.7.1,write | blocked | Iceberg 1.8.0",
+        "etl,spark,3.5 + Iceberg 1.6.1-amzn-2,write | blocked | Iceberg 1.8.0",
+        "etl,spark,4.0 + Iceberg 1.10.0-amzn-0,write | ready | spark",
         "etl,spark,4.0,write | ready | Iceberg 1.8.0"
       })
   void theCheckHoldsEachAccessPathAgainstTheFactsAndWritesNothing(
@@ -344,5 +351,146 @@ class UpgradeTest {
 
     assertThat(rehearsed.findValuesAsText("target_metadata")).hasSize(2).doesNotHaveDuplicates();
     assertThat(done.path("counts").toString()).isEqualTo("{\"blocked\":1,\"upgraded\":1}");
+  }
+
+  /** Applies with the table behind a filesystem whose calls the test sees. */
+  private Cli.Run applyWith(FaultyFileSystem.Hook hook, Object... more) {
+    return FaultyFileSystem.with(
+        hook,
+        () ->
+            upgrade(
+                "--apply",
+                "--yes",
+                "--json",
+                "--mount",
+                work.source() + "=" + FaultyFileSystem.ROOT + work.source(),
+                "-D",
+                FaultyFileSystem.SETTING,
+                more));
+  }
+
+  @Test
+  void aRerunFinishesTheCommitsAndKeepsTheFormat2Copy() throws IOException {
+    flatTable().deleteByPosition(2);
+    List<Object> options = List.of("--convert-deletes", "--recovery-copy", dir.resolve("kept"));
+    JsonNode failed =
+        applyWith(
+                (call, path) -> {
+                  if (call.equals("rename") && path.endsWith(".puffin")) {
+                    throw new IOException("disk full");
+                  }
+                },
+                options)
+            .exits(4)
+            .json();
+
+    JsonNode done = applyWith((call, path) -> {}, options).exits(0).json();
+
+    assertThat(formatOf(failed.path("target_metadata").asText())).isEqualTo(3);
+    assertThat(done.path("recovery_metadata")).isEqualTo(failed.path("recovery_metadata"));
+    assertThat(Disk.find(dir.resolve("kept/metadata"), "json"))
+        .allSatisfy(file -> assertThat(formatOf(file.toString())).isEqualTo(2));
+    assertThat(Reading.ids(done.path("target_metadata").asText())).containsExactly(1L, 3L);
+    assertThat(Disk.find(work.source(), "pending")).isEmpty();
+  }
+
+  @Test
+  void aRerunMakesTheComparisonThatWasNeverFinished() throws IOException {
+    Path data = Path.of(flatTable().fileOf(1).location());
+    applyWith(
+            (call, path) -> {
+              if (call.equals("open") && path.endsWith(".baseline")) {
+                throw new IOException("unreachable");
+              }
+            })
+        .exits(4);
+
+    Disk.flip(data, 10);
+    upgrade("--apply").exits(1).says("NOT VERIFIED");
+    Disk.flip(data, 10);
+    upgrade("--apply").exits(0).says("and verified");
+    upgrade("--apply").exits(0).says("format 3 already");
+  }
+
+  @Test
+  void aTableThatChangesDuringTheBaselineIsCheckedAgain() throws IOException {
+    TestTable table = flatTable();
+
+    applyWith(
+            (call, path) -> {
+              if (call.equals("rename") && path.endsWith(".baseline")) {
+                table.deleteByEquality(List.of("id"), 2);
+              }
+            },
+            engines("bi,redshift,,read"))
+        .exits(1)
+        .says("equality deletes");
+
+    assertThat(Disk.find(work.source(), "metadata.json"))
+        .last()
+        .asString()
+        .isEqualTo(table.metadataFile());
+  }
+
+  @Test
+  void rowsThatOthersWriteMeanwhileDoNotFailTheComparison() {
+    TestTable table = flatTable().deleteByPosition(1);
+
+    Cli.Run run =
+        applyWith(
+                (call, path) -> {
+                  if (call.equals("rename") && path.endsWith(".baseline")) {
+                    table.append(4).deleteByPosition(2);
+                  }
+                },
+                "--convert-deletes")
+            .exits(0);
+
+    assertThat(Reading.ids(run.json().path("target_metadata").asText())).containsExactly(3L, 4L);
+  }
+
+  @Test
+  void aFileThatIsLiveTwiceStopsAConversionBeforeTheFormatRises() throws IOException {
+    TestTable table = flatTable().deleteByPosition(2);
+    table.table().newFastAppend().appendFile(table.fileOf(1)).commit();
+
+    upgrade("--apply", "--yes", "--convert-deletes").exits(3).says("is in the table twice");
+
+    assertThat(Disk.find(work.source(), "metadata.json"))
+        .last()
+        .asString()
+        .isEqualTo(table.metadataFile());
+  }
+
+  @Test
+  void oldPropertiesEmptyMapsAndATagFromBeforeAReplaceAreSound() throws IOException {
+    TestTable table = flatTable().deleteByPosition(2).addStatistics().tag("old");
+    TableOperations operations = ((HasTableOperations) table.table()).operations();
+    Schema replaced =
+        new Schema(
+            Types.NestedField.required(1, "id", Types.LongType.get()),
+            Types.NestedField.optional(2, "region", Types.LongType.get()));
+    operations.commit(
+        operations.current(),
+        operations
+            .current()
+            .buildReplacement(
+                replaced,
+                PartitionSpec.unpartitioned(),
+                SortOrder.unsorted(),
+                table.location(),
+                Map.of()));
+    table
+        .append(7, 8)
+        .deleteByPosition(7)
+        .set("write.folder-storage.path", table.location() + "/legacy");
+    new Tamper(table.metadataFile())
+        .json(
+            root ->
+                ((ObjectNode) root.at("/statistics/0/blob-metadata/0")).putObject("properties"));
+
+    upgrade("--apply", "--yes", "--convert-deletes").exits(0);
+
+    assertThat(Disk.find(work.source(), "^legacy/.*puffin")).hasSize(1);
   }
 }

@@ -8,6 +8,8 @@ import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.Prefixes;
 import dev.icetug.core.storage.Sides;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.TableLocator;
 import dev.icetug.migrator.Migration;
 import dev.icetug.migrator.MoveOptions;
 import dev.icetug.migrator.MoveResult;
@@ -61,6 +63,20 @@ record TableCopy(String metadataFile, List<Mapping> mappings) {
                 .formatted(folder, root));
       }
     }
+  }
+
+  /**
+   * The copy that an earlier run made before it raised the format. Catching it up would make it
+   * useless.
+   */
+  static Optional<String> fromBeforeUpgrade(Storage storage, String folder, TableDocument table) {
+    return TableLocator.newestOfTable(storage, folder)
+        .filter(
+            file -> {
+              TableDocument copy = StoredTable.read(storage, file).document();
+              return copy.formatVersion() < table.formatVersion()
+                  && TableIdentity.isSameTable(copy.uuid(), table.uuid());
+            });
   }
 
   /** Fails unless the copy passes and stands alone. */

@@ -26,13 +26,10 @@ import dev.icetug.verifier.Verification;
 import dev.icetug.verifier.Verifier;
 import dev.icetug.verifier.VerifyOptions;
 import dev.icetug.verifier.model.TableDocument;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -170,7 +167,11 @@ final class TableUpgrade {
           Sides own = new Sides(current.storage(), sides.target());
           List<String> roots = TableCopy.rootsOf(current, workers);
           TableCopy.requireOutside(own, roots, folder);
-          saveBaseline(current, sides.target(), Locations.join(folder, StateFolder.DEFAULT_NAME));
+          baseline =
+              Optional.of(
+                  new Baselines(
+                          sides.target(), Locations.join(folder, StateFolder.DEFAULT_NAME), current)
+                      .save(options.key(), workers));
           TableCopy copy =
               TableCopy.make(
                   own,
@@ -183,12 +184,9 @@ final class TableUpgrade {
               current.document(),
               new FolderCommits(
                   copy.metadataFile(), new TableIO(sides.target(), Optional.of(folder))),
-              own,
+              sides.target(),
               copy.mappings());
-          outcome =
-              verification.orElseThrow().outcome() == Verification.Outcome.PASS
-                  ? outcome
-                  : Outcome.BLOCKED;
+          outcome = hasPassed() ? outcome : Outcome.BLOCKED;
         });
   }
 
@@ -199,66 +197,106 @@ final class TableUpgrade {
           if (!mayGoOn(force)) {
             return;
           }
-          if (assessment.orElseThrow().hasWork()) {
-            upgrade(current, recoveryFolder, stateDir);
-          } else {
+          Baselines baselines =
+              new Baselines(
+                  current.storage(),
+                  stateDir.orElseGet(
+                      () ->
+                          Locations.join(current.document().location(), StateFolder.DEFAULT_NAME)),
+                  current);
+          List<String> unverified = baselines.pending();
+          boolean hasWork = assessment.orElseThrow().hasWork();
+          List<String> roots =
+              hasWork || !unverified.isEmpty() ? TableCopy.rootsOf(current, workers) : List.of();
+          if (!hasWork) {
             target = Optional.of(current.document().file());
+          } else if (!upgrade(current, roots, baselines, force, recoveryFolder)) {
+            outcome = Outcome.BLOCKED;
+            return;
+          }
+          for (String earlier : unverified) {
+            settle(earlier, current, roots, baselines);
           }
           outcome = Outcome.UPGRADED;
         });
   }
 
-  private void upgrade(
-      StoredTable current, Optional<String> recoveryFolder, Optional<String> stateDir) {
+  /**
+   * Returns false, having committed nothing, when the table changed meanwhile so that the check
+   * blocks.
+   */
+  private boolean upgrade(
+      StoredTable current,
+      List<String> roots,
+      Baselines baselines,
+      boolean force,
+      Optional<String> recoveryFolder) {
     requireCommittable(current);
     Storage storage = current.storage();
     TableDocument before = current.document();
-    List<String> roots = TableCopy.rootsOf(current, workers);
     Sides own = new Sides(storage, sides.target());
     recoveryFolder.ifPresent(folder -> TableCopy.requireOutside(own, roots, folder));
-    saveBaseline(
-        current,
-        storage,
-        stateDir.orElseGet(() -> Locations.join(before.location(), StateFolder.DEFAULT_NAME)));
+    Baseline.Summary saved = baselines.save(options.key(), workers);
+    baseline = Optional.of(saved);
     recovery =
         recoveryFolder.map(
             folder ->
-                TableCopy.make(
-                        own, workers, before.file(), roots, folder, VerifyOptions.Level.BYTES)
-                    .metadataFile());
+                TableCopy.fromBeforeUpgrade(sides.target(), folder, before)
+                    .orElseGet(
+                        () ->
+                            TableCopy.make(
+                                    own,
+                                    workers,
+                                    before.file(),
+                                    roots,
+                                    folder,
+                                    VerifyOptions.Level.BYTES)
+                                .metadataFile()));
     TableIO io = new TableIO(storage, Optional.empty());
     TableOperations operations =
         catalog
             .<TableOperations>map(
                 holder -> new CatalogCommits(holder, TableIdentifier.parse(table.name()), io))
             .orElseGet(() -> new FolderCommits(before.file(), io));
-    change(
-        before,
-        operations,
-        new Sides(storage, storage),
-        roots.stream().map(root -> new Mapping(root, root)).toList());
+    String now = operations.refresh().metadataFileLocation();
+    if (!storage.place(now).equals(storage.place(before.file()))) {
+      assessment = Optional.of(UpgradeCheck.of(StoredTable.read(storage, now), options, workers));
+    }
+    if (!mayGoOn(force)) {
+      return false;
+    }
+    baselines.markPending(saved.file());
+    change(before, operations, storage, inPlace(roots));
+    if (hasPassed()) {
+      baselines.markSettled(saved.file());
+    }
+    return true;
   }
 
-  private void saveBaseline(StoredTable current, Storage holder, String stateFolder) {
-    String name =
-        "%s-%s.baseline"
-            .formatted(
-                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString().replaceAll("[-:]", ""),
-                UUID.randomUUID().toString().substring(0, 8));
-    baseline =
-        Optional.of(
-            Baseline.save(
-                current.storage(),
-                workers,
-                current.document().file(),
-                holder,
-                Locations.join(stateFolder, "upgrade/" + name),
-                VerifyOptions.Snapshots.REFS,
-                options.key()));
+  /**
+   * Makes the comparison that an earlier run failed or never finished. One that committed nothing
+   * needs none.
+   */
+  private void settle(
+      String earlier, StoredTable current, List<String> roots, Baselines baselines) {
+    if (current.document().formatVersion() >= 3 && hasPassed()) {
+      compare(current.storage(), earlier, inPlace(roots), VerifyOptions.Age.WRITTEN_SINCE);
+    }
+    if (hasPassed()) {
+      baselines.markSettled(earlier);
+    }
+  }
+
+  private boolean hasPassed() {
+    return verification.map(result -> result.outcome() == Verification.Outcome.PASS).orElse(true);
+  }
+
+  private static List<Mapping> inPlace(List<String> roots) {
+    return roots.stream().map(root -> new Mapping(root, root)).toList();
   }
 
   private void change(
-      TableDocument before, TableOperations operations, Sides where, List<Mapping> mappings) {
+      TableDocument before, TableOperations operations, Storage storage, List<Mapping> mappings) {
     if (!TableIdentity.isSameTable(
         before.uuid(), Objects.toString(operations.refresh().uuid(), ""))) {
       throw new IcetugException(
@@ -269,35 +307,50 @@ final class TableUpgrade {
     FormatChange change = new FormatChange(operations, table.name(), workers);
     try {
       change.run(options.branchesOf(before), options.convertDeletes());
-    } finally {
-      // Whatever failed, the user must learn that the step which cannot be undone was taken.
-      target =
-          Optional.of(operations.current())
-              .filter(now -> now.formatVersion() >= 3)
-              .map(TableMetadata::metadataFileLocation);
+    } catch (RuntimeException e) {
+      // The user must learn whether the step that cannot be undone was taken, even if its answer
+      // was lost.
+      try {
+        noteTarget(operations.current());
+        noteTarget(operations.refresh());
+      } catch (RuntimeException unreachable) {
+        e.addSuppressed(unreachable);
+      }
+      throw e;
     }
     TableMetadata after = operations.current();
-    String file = after.metadataFileLocation();
+    noteTarget(after);
     boolean othersWrote =
         after.snapshots().stream()
             .anyMatch(
                 snapshot ->
                     !before.snapshots().containsKey(snapshot.snapshotId())
                         && change.isForeign(snapshot));
-    deletesAfter = Optional.of(StoredTable.read(where.target(), file).deletes("main"));
+    deletesAfter =
+        Optional.of(StoredTable.read(storage, after.metadataFileLocation()).deletes("main"));
+    compare(
+        storage,
+        baseline.orElseThrow().file(),
+        mappings,
+        othersWrote ? VerifyOptions.Age.WRITTEN_SINCE : VerifyOptions.Age.REWRITTEN);
+  }
+
+  private void noteTarget(TableMetadata now) {
+    target = Optional.of(now.metadataFileLocation()).filter(unused -> now.formatVersion() >= 3);
+  }
+
+  private void compare(
+      Storage storage, String baselineFile, List<Mapping> mappings, VerifyOptions.Age age) {
     verification =
         Optional.of(
             Verifier.verifyBaseline(
-                new Sides(where.target(), where.target()),
+                new Sides(storage, storage),
                 workers,
-                baseline.orElseThrow().file(),
-                file,
+                baselineFile,
+                target.orElseThrow(),
                 StagedMetadata.NONE,
                 VerifyOptions.structure(
                         new Prefixes(Optional.empty(), Optional.empty(), mappings), false, false)
-                    .logical(
-                        othersWrote
-                            ? VerifyOptions.Age.WRITTEN_SINCE
-                            : VerifyOptions.Age.REWRITTEN)));
+                    .logical(age)));
   }
 }

@@ -4,9 +4,14 @@ import dev.icetug.core.JsonObject;
 import dev.icetug.verifier.model.SchemaField;
 import dev.icetug.verifier.model.TableDocument;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The rules of format 3 for column defaults. */
 final class DefaultRules {
@@ -17,6 +22,7 @@ final class DefaultRules {
 
   static void check(TableDocument table, Findings findings) {
     Map<Long, SchemaField> earlier = new HashMap<>();
+    Set<Long> unbroken = schemasOfMain(table);
     for (JsonObject schema : table.schemas().values()) {
       for (SchemaField field : SchemaField.allOf(schema).values()) {
         if (NULL_ONLY.matcher(field.type()).matches() && field.hasDefault()) {
@@ -26,7 +32,10 @@ final class DefaultRules {
               "the %s column %s has a default that is not null"
                   .formatted(field.type(), field.name()));
         }
-        SchemaField was = earlier.put(field.id(), field);
+        SchemaField was =
+            unbroken.contains(schema.findNumber("schema-id").orElse(0L))
+                ? earlier.put(field.id(), field)
+                : null;
         // Widening a type may spell the same default another way.
         if (was != null
             && was.type().equals(field.type())
@@ -42,5 +51,18 @@ final class DefaultRules {
         }
       }
     }
+  }
+
+  /** Replacing a table starts a new ancestry, in which a column may be defined anew. */
+  private static Set<Long> schemasOfMain(TableDocument table) {
+    Set<Long> ids = new HashSet<>(List.of(table.currentSchemaId()));
+    Stream.iterate(
+            Optional.ofNullable(table.snapshots().get(table.currentSnapshotId())),
+            Optional::isPresent,
+            snapshot -> snapshot.flatMap(table::parentOf))
+        .limit(table.snapshots().size())
+        .flatMap(Optional::stream)
+        .forEach(snapshot -> snapshot.fields().findNumber("schema-id").ifPresent(ids::add));
+    return ids;
   }
 }

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.DoubleAccumulator;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -156,7 +158,13 @@ final class FileCheck implements AutoCloseable {
                   .number(target.length())
                   .pack());
         } else {
-          compareBytes(file, target.length());
+          compareBytes(
+              file,
+              target.length(),
+              storage ->
+                  Contents.compare(
+                      new Contents.Known(storage, file.source(), source),
+                      new Contents.Known(comparison.target().storage(), file.target(), target)));
         }
       }
     }
@@ -244,15 +252,25 @@ final class FileCheck implements AutoCloseable {
               job.equalBytes(file.source(), file.target())
                   .ifPresentOrElse(
                       found -> count(file, file.targetRecorded(), found),
-                      () -> compareBytes(file, file.targetRecorded()));
+                      () ->
+                          compareBytes(
+                              file,
+                              file.targetRecorded(),
+                              storage ->
+                                  Contents.compare(
+                                      storage,
+                                      file.source(),
+                                      comparison.target().storage(),
+                                      file.target())));
             });
   }
 
-  private void compareBytes(FilePair file, long length) {
+  private void compareBytes(
+      FilePair file, long length, Function<Storage, Contents.Comparison> withLiveSource) {
     Optional<LiveTable> live = comparison.source().live();
     Optional<Contents.Comparison> result;
     if (live.isPresent()) {
-      result = compareLive(file, live.get().storage());
+      result = compareLive(file, () -> withLiveSource.apply(live.get().storage()));
     } else {
       result =
           comparison
@@ -280,10 +298,10 @@ final class FileCheck implements AutoCloseable {
     }
   }
 
-  private Optional<Contents.Comparison> compareLive(FilePair file, Storage source) {
+  private Optional<Contents.Comparison> compareLive(
+      FilePair file, Supplier<Contents.Comparison> compare) {
     try {
-      return Optional.of(
-          Contents.compare(source, file.source(), comparison.target().storage(), file.target()));
+      return Optional.of(compare.get());
     } catch (IcetugException e) {
       // Both files are read at once, so only the message tells which of them failed.
       String message = String.valueOf(e.getMessage());

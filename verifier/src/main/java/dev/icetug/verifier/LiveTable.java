@@ -6,6 +6,7 @@ import dev.icetug.core.Parallel;
 import dev.icetug.core.storage.Checksum;
 import dev.icetug.core.storage.Contents;
 import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.Listings;
 import dev.icetug.core.storage.SeekableInput;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.verifier.model.FileEntry;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** A table in storage. It opens nothing that its fence does not admit. */
 final class LiveTable implements Evidence {
   private final Storage storage;
+  private final Listings listings;
   private final TableDocument document;
   private final Predicate<String> fence;
   private final UnaryOperator<String> pathKey;
@@ -39,6 +41,7 @@ final class LiveTable implements Evidence {
       UnaryOperator<String> pathKey,
       Parallel parallel) {
     this.storage = storage;
+    this.listings = new Listings(storage);
     this.document = document;
     this.fence = fence;
     this.pathKey = pathKey;
@@ -78,7 +81,7 @@ final class LiveTable implements Evidence {
 
   @Override
   public Optional<FileInfo> file(String location) {
-    return storage.file(admitted(location));
+    return listings.stat(admitted(location)).filter(info -> !info.folder());
   }
 
   @Override

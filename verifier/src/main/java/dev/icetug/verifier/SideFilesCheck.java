@@ -13,9 +13,11 @@ import dev.icetug.core.table.TableLocator;
 import dev.icetug.verifier.Finding.Side;
 import dev.icetug.verifier.model.ManifestRef;
 import dev.icetug.verifier.model.TableDocument;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the files that metadata cites outside of snapshots: statistics, and earlier versions. */
 final class SideFilesCheck {
@@ -55,8 +57,8 @@ final class SideFilesCheck {
                         FindingCode.STATISTICS_DIFFER,
                         target.file(),
                         key + " in " + name,
-                        was.values().get(key),
-                        is.values().get(key)));
+                        withoutEmpties(was.values().get(key)),
+                        withoutEmpties(is.values().get(key))));
         files.add(
             FileKind.STATISTICS,
             was.text(PATH),
@@ -73,6 +75,20 @@ final class SideFilesCheck {
         reportDropped(name, was.text(PATH));
       }
     }
+  }
+
+  /** Iceberg's writer leaves out the empty maps and the nulls that others write. */
+  private static @Nullable Object withoutEmpties(@Nullable Object value) {
+    if (value instanceof Map<?, ?> map) {
+      Map<Object, Object> kept = new LinkedHashMap<>();
+      map.forEach(
+          (key, inner) ->
+              Optional.ofNullable(withoutEmpties(inner)).ifPresent(found -> kept.put(key, found)));
+      return kept.isEmpty() ? null : kept;
+    }
+    return value instanceof List<?> list
+        ? list.stream().map(SideFilesCheck::withoutEmpties).toList()
+        : value;
   }
 
   private void reportDropped(String name, String file) {

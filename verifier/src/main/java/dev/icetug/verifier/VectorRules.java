@@ -57,6 +57,46 @@ final class VectorRules {
                 Side.TARGET,
                 snapshot.manifestList().orElse(document.file()),
                 () -> check(snapshot)));
+    VerifyOptions.Snapshots.REFS
+        .of(document)
+        .forEach(
+            head ->
+                findings.attempt(
+                    Side.TARGET,
+                    head.manifestList().orElse(document.file()),
+                    () -> checkFitsDataFiles(head)));
+  }
+
+  /**
+   * Iceberg refuses to scan a table with a vector that is older than its data file, or of another
+   * spec.
+   */
+  private void checkFitsDataFiles(Snapshot head) {
+    Map<String, List<FileEntry>> deletes = new Deletes(deleteManifests(head)).byDataFile;
+    if (!deletes.isEmpty()) {
+      workers
+          .parallel()
+          .forEach(
+              table.manifests(head).stream().filter(manifest -> !manifest.deletes()).toList(),
+              manifest ->
+                  table.forEachEntry(
+                      manifest,
+                      data ->
+                          deletes.getOrDefault(data.path(), List.of()).stream()
+                              .filter(
+                                  vector ->
+                                      data.isLive()
+                                          && vector.kind() == FileKind.DELETION_VECTORS
+                                          && (vector.dataSequence() < data.dataSequence()
+                                              || vector.specId() != data.specId()))
+                              .forEach(
+                                  vector ->
+                                      findings.target(
+                                          FindingCode.VECTOR_MISMATCH,
+                                          vector.path(),
+                                          "its vector is older than %s, or of another partition spec"
+                                              .formatted(data.path())))));
+    }
   }
 
   private void check(Snapshot snapshot) {

@@ -176,7 +176,9 @@ public final class DecisionText {
                   file ->
                       "FAILED: %s is format 3, but the rest was not done or not verified."
                           .formatted(file))
-              .orElse("FAILED: no upgrade was seen to take effect.");
+              .orElse(
+                  "FAILED: no upgrade was seen to take effect. Run the check to be sure of the"
+                      + " table's format.");
     };
   }
 

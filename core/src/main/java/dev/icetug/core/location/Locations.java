@@ -99,9 +99,22 @@ public final class Locations {
     if (location.startsWith("s3://")) {
       return tidy;
     }
-    while (tidy.contains("//") || tidy.contains("/./")) {
+    while (hasIdleSegment(tidy)) {
       tidy = tidy.replace("//", "/").replace("/./", "/");
     }
     return tidy;
+  }
+
+  /** Runs several times for each file of a table, where searching for a string is slow. */
+  private static boolean hasIdleSegment(String path) {
+    for (int slash = path.indexOf('/');
+        slash >= 0 && slash + 1 < path.length();
+        slash = path.indexOf('/', slash + 1)) {
+      char next = path.charAt(slash + 1);
+      if (next == '/' || (next == '.' && path.startsWith("/", slash + 2))) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -69,12 +69,13 @@ public final class PlanWriter {
   }
 
   private static String quoted(String path) {
-    boolean plain =
-        path.indexOf(',') < 0
-            && path.indexOf('"') < 0
-            && path.indexOf('\n') < 0
-            && path.indexOf('\r') < 0;
-    return plain ? path : '"' + path.replace("\"", "\"\"") + '"';
+    for (int i = 0; i < path.length(); i++) {
+      char c = path.charAt(i);
+      if (c <= ',' && (c == ',' || c == '"' || c == '\n' || c == '\r')) {
+        return '"' + path.replace("\"", "\"\"") + '"';
+      }
+    }
+    return path;
   }
 
   private void flushRows() throws IOException {

@@ -9,6 +9,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.PriorityQueue;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ public final class SpillSorter implements Iterable<byte[]>, AutoCloseable {
   private record Run(Scratch.Saved bytes, long length) {}
 
   private final long budget;
+  private final Semaphore spilling = new Semaphore(1);
   private final Scratch scratch = new Scratch(0);
   private final List<Run> runs = new ArrayList<>();
   private List<byte[]> buffer = new ArrayList<>();
@@ -35,17 +37,29 @@ public final class SpillSorter implements Iterable<byte[]>, AutoCloseable {
     this.budget = budget;
   }
 
-  public synchronized void add(byte[] record) {
-    buffer.add(record);
-    buffered += record.length + RECORD_OVERHEAD;
-    if (buffered > budget) {
-      buffer.sort(Arrays::compareUnsigned);
-      runs.add(
-          write(
-              buffered - (long) buffer.size() * (RECORD_OVERHEAD - Integer.BYTES),
-              buffer.iterator()));
+  /**
+   * Other threads go on adding while one sorts and writes a full buffer, so two may be in memory.
+   */
+  public void add(byte[] record) {
+    List<byte[]> full;
+    long length;
+    synchronized (this) {
+      buffer.add(record);
+      buffered += record.length + RECORD_OVERHEAD;
+      if (buffered <= budget / 2) {
+        return;
+      }
+      spilling.acquireUninterruptibly();
+      full = buffer;
+      length = buffered - (long) full.size() * (RECORD_OVERHEAD - Integer.BYTES);
       buffer = new ArrayList<>();
       buffered = 0;
+    }
+    try {
+      full.sort(Arrays::compareUnsigned);
+      runs.add(write(length, full.iterator()));
+    } finally {
+      spilling.release();
     }
   }
 

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Compares and digests the bytes of files. */
 public final class Contents {
@@ -14,15 +15,43 @@ public final class Contents {
 
   private Contents() {}
 
+  /** A file, and what its store has just said of it. */
+  public record Known(Storage storage, String location, FileInfo info) {}
+
   /** Compares two files of equal length, without reading them where the stores' checksums allow. */
   public static Comparison compare(
       Storage left, String leftLocation, Storage right, String rightLocation) {
-    if (!left.isLocal(leftLocation) && !right.isLocal(rightLocation)) {
-      Optional<Checksum> leftSum = left.checksum(leftLocation);
-      // Only agreement is trusted: an ETag may look like an MD5 without being one.
-      if (leftSum.isPresent() && leftSum.equals(right.checksum(rightLocation))) {
-        return new Comparison(true, true);
-      }
+    return compare(
+        left,
+        leftLocation,
+        () -> left.checksum(leftLocation),
+        right,
+        rightLocation,
+        () -> right.checksum(rightLocation));
+  }
+
+  public static Comparison compare(Known left, Known right) {
+    return compare(
+        left.storage(),
+        left.location(),
+        () -> left.storage().checksum(left.location(), left.info()),
+        right.storage(),
+        right.location(),
+        () -> right.storage().checksum(right.location(), right.info()));
+  }
+
+  private static Comparison compare(
+      Storage left,
+      String leftLocation,
+      Supplier<Optional<Checksum>> leftSum,
+      Storage right,
+      String rightLocation,
+      Supplier<Optional<Checksum>> rightSum) {
+    // Only agreement is trusted: an ETag may look like an MD5 without being one.
+    if (!left.isLocal(leftLocation)
+        && !right.isLocal(rightLocation)
+        && leftSum.get().filter(sum -> rightSum.get().equals(Optional.of(sum))).isPresent()) {
+      return new Comparison(true, true);
     }
     try (SeekableInput a = left.openUnbuffered(leftLocation);
         SeekableInput b = right.openUnbuffered(rightLocation)) {

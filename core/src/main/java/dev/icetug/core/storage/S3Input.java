@@ -5,9 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkClientException;
-import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
 /**
  * Reads one object with as few requests as it can, and takes up a broken download where it stopped.
@@ -21,22 +19,30 @@ final class S3Input extends SeekableInput {
   private final S3Store store;
   private final String key;
   private final @Nullable String etag;
-  private @Nullable ResponseInputStream<GetObjectResponse> body;
+  private @Nullable Download download;
   private long bodyPosition;
 
-  private S3Input(S3Store store, String key, ResponseInputStream<GetObjectResponse> body) {
-    super(body.response().contentLength());
+  private S3Input(S3Store store, String key, Download download) {
+    super(download.length());
     this.store = store;
     this.key = key;
-    this.etag = body.response().eTag();
-    this.body = body;
+    this.etag = download.etag();
+    this.download = download;
   }
 
   static S3Input open(S3Store store, String key) {
     return new S3Input(
         store,
         key,
-        store.client().getObject(store.requests().newGetObjectRequestBuilder(key).build()));
+        store
+            .plain()
+            .flatMap(plain -> plain.get(key))
+            .orElseGet(
+                () ->
+                    Download.of(
+                        store
+                            .client()
+                            .getObject(store.requests().newGetObjectRequestBuilder(key).build()))));
   }
 
   @Override
@@ -61,29 +67,30 @@ final class S3Input extends SeekableInput {
   }
 
   private InputStream bodyAt(long position) throws IOException {
-    if (body != null && position >= bodyPosition && position - bodyPosition <= SKIP) {
-      body.skipNBytes(position - bodyPosition);
+    if (download != null && position >= bodyPosition && position - bodyPosition <= SKIP) {
+      download.body().skipNBytes(position - bodyPosition);
     } else {
       abort();
-      body =
-          store
-              .client()
-              .getObject(
-                  store
-                      .requests()
-                      .newGetObjectRequestBuilder(key)
-                      .range("bytes=" + position + "-")
-                      .ifMatch(etag)
-                      .build());
+      download =
+          Download.of(
+              store
+                  .client()
+                  .getObject(
+                      store
+                          .requests()
+                          .newGetObjectRequestBuilder(key)
+                          .range("bytes=" + position + "-")
+                          .ifMatch(etag)
+                          .build()));
     }
     bodyPosition = position;
-    return body;
+    return download.body();
   }
 
   private void abort() {
-    if (body != null) {
-      body.abort();
-      body = null;
+    if (download != null) {
+      download.abort().run();
+      download = null;
     }
   }
 
@@ -93,9 +100,9 @@ final class S3Input extends SeekableInput {
    */
   @Override
   public void close() throws IOException {
-    if (body != null && length() - bodyPosition <= SKIP) {
-      body.close();
-      body = null;
+    if (download != null && length() - bodyPosition <= SKIP) {
+      download.body().close();
+      download = null;
     }
     abort();
   }

@@ -40,6 +40,7 @@ final class S3Store implements Store {
   private final S3AFileSystem fs;
   private final S3Client client;
   private final RequestFactory requests;
+  private final Optional<PlainRequests> plain;
   private final Set<S3Store> unreachableSources = ConcurrentHashMap.newKeySet();
   private volatile boolean conditionalWrites = true;
 
@@ -47,6 +48,16 @@ final class S3Store implements Store {
     this.fs = (S3AFileSystem) connected;
     this.client = fs.getS3AInternals().getAmazonS3Client("icetug");
     this.requests = fs.createStoreContext().getRequestFactory();
+    this.plain = PlainRequests.forBucket(fs, client);
+  }
+
+  Optional<PlainRequests> plain() {
+    return plain;
+  }
+
+  /** The value of {@code If-None-Match} for a write, if it is to have one. */
+  @Nullable String conditionFor(WriteMode mode) {
+    return mode == WriteMode.CREATE && conditionalWrites ? "*" : null;
   }
 
   S3Client client() {
@@ -126,6 +137,11 @@ final class S3Store implements Store {
 
   @Override
   public List<FileInfo> list(String address) {
+    return listCheaply(address, Integer.MAX_VALUE).orElseThrow();
+  }
+
+  @Override
+  public Optional<List<FileInfo>> listCheaply(String address, int limit) {
     String folder = key(Locations.trim(address));
     String prefix = folder.isEmpty() ? "" : folder + "/";
     List<FileInfo> children = new ArrayList<>();
@@ -142,8 +158,11 @@ final class S3Store implements Store {
           .map(inner -> inner.prefix().substring(prefix.length()).replace("/", ""))
           .filter(name -> !name.isEmpty())
           .forEach(name -> children.add(new FileInfo(name, true, 0, "", "")));
+      if (children.size() > limit) {
+        return Optional.empty();
+      }
     }
-    return children;
+    return Optional.of(children);
   }
 
   @Override
@@ -158,9 +177,10 @@ final class S3Store implements Store {
    */
   String publish(String key, WriteMode mode, Function<@Nullable String, String> request)
       throws IOException {
-    boolean conditional = mode == WriteMode.CREATE && conditionalWrites;
+    String condition = conditionFor(mode);
+    boolean conditional = condition != null;
     try {
-      return request.apply(conditional ? "*" : null);
+      return request.apply(condition);
     } catch (S3Exception e) {
       if (conditional && e.statusCode() == 412) {
         throw new FileAlreadyExistsException(key);
@@ -188,8 +208,12 @@ final class S3Store implements Store {
 
   @Override
   public Optional<Checksum> checksum(String address) {
-    return stat(address)
-        .map(FileInfo::version)
+    return stat(address).flatMap(known -> checksum(address, known));
+  }
+
+  @Override
+  public Optional<Checksum> checksum(String address, FileInfo known) {
+    return Optional.of(known.version())
         .filter(CONTENT_ETAG.asMatchPredicate())
         .map(etag -> new Checksum(Checksum.ETAG, etag));
   }
@@ -233,6 +257,10 @@ final class S3Store implements Store {
 
   @Override
   public void close() throws IOException {
-    fs.close();
+    try (fs) {
+      if (plain.isPresent()) {
+        plain.get().close();
+      }
+    }
   }
 }

@@ -6,9 +6,11 @@ import java.nio.file.FileAlreadyExistsException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.fs.s3a.impl.PutObjectOptions;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -73,6 +75,10 @@ final class S3Upload extends PendingFile {
       return S3Store.info(key, length, complete(), null);
     }
     byte[] md5 = md5();
+    Optional<String> sent = putPlainly(Map.of(), md5, store.conditionFor(mode));
+    if (sent.isPresent()) {
+      return S3Store.info(key, length, sent.get(), null);
+    }
     PutObjectRequest.Builder put =
         store
             .requests()
@@ -168,14 +174,31 @@ final class S3Upload extends PendingFile {
   }
 
   private void sendPart(boolean last) throws IOException {
+    byte[] md5 = md5();
     UploadPartRequest request =
         store
             .requests()
             .newUploadPartRequestBuilder(key, uploadId(), parts.size() + 1, last, buffered)
-            .contentMD5(Base64.getEncoder().encodeToString(md5()))
+            .contentMD5(Base64.getEncoder().encodeToString(md5))
             .build();
-    addPart(store.client().uploadPart(request, body()).eTag());
+    addPart(
+        putPlainly(
+                Map.of(
+                    "uploadId", request.uploadId(), "partNumber", request.partNumber().toString()),
+                md5,
+                null)
+            .orElseGet(() -> store.client().uploadPart(request, body()).eTag()));
     buffered = 0;
+  }
+
+  private Optional<String> putPlainly(
+      Map<String, String> query, byte[] md5, @Nullable String condition) {
+    Map<String, String> headers =
+        new HashMap<>(Map.of("Content-MD5", Base64.getEncoder().encodeToString(md5)));
+    if (condition != null) {
+      headers.put("If-None-Match", condition);
+    }
+    return store.plain().flatMap(plain -> plain.put(key, query, headers, buffer, buffered));
   }
 
   private void addPart(String etag) {

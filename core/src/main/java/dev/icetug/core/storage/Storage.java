@@ -142,6 +142,16 @@ public final class Storage implements AutoCloseable {
     return call("get the checksum of", location, Store::checksum);
   }
 
+  /** Saves a request where the checksum came with the file's facts. */
+  public Optional<Checksum> checksum(String location, FileInfo known) {
+    return call(
+        "get the checksum of", location, (store, address) -> store.checksum(address, known));
+  }
+
+  Optional<List<FileInfo>> listCheaply(String folder, int limit) {
+    return call("list", folder, (store, address) -> store.listCheaply(address, limit));
+  }
+
   /** Opens a file for small or scattered reads. */
   public SeekableInput open(String location) {
     return openUnbuffered(location).buffered();

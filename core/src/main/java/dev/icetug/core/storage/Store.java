@@ -27,6 +27,21 @@ interface Store extends Closeable {
     return Optional.empty();
   }
 
+  /**
+   * Like {@link #checksum(String)}, for a store that has already given it with the file's facts.
+   */
+  default Optional<Checksum> checksum(String address, FileInfo known) throws IOException {
+    return checksum(address);
+  }
+
+  /**
+   * The files of a folder, where one listing costs less than asking for each, and there are at most
+   * so many.
+   */
+  default Optional<List<FileInfo>> listCheaply(String address, int limit) throws IOException {
+    return Optional.empty();
+  }
+
   /** Has the store copy a file by itself, unless it cannot reach the source. */
   default Optional<FileInfo> copyFrom(Store from, String source, String address, WriteMode mode)
       throws IOException {

@@ -23,6 +23,11 @@ public final class AvroFile {
   private static final byte[] MAGIC = {'O', 'b', 'j', 1};
   private static final int SYNC_BYTES = 16;
 
+  /**
+   * Each block is compressed by itself, so merging small ones saves more than a higher level would.
+   */
+  private static final int MERGED_BLOCK_BYTES = 240 << 10;
+
   private final SeekableInput in;
   private final Map<String, String> header = new HashMap<>();
   private final byte[] sync;
@@ -67,17 +72,25 @@ public final class AvroFile {
     }
   }
 
-  /** Writes the file with each record as the editor leaves it, and all other bytes as they are. */
+  /**
+   * Writes the file with each record as the editor leaves it, and all other bytes of its records
+   * and header as they are.
+   */
   public void rewrite(Fields fields, Consumer<AvroRecord> editor, OutputStream out)
       throws IOException {
     AvroRecord record = newRecord(fields);
     ByteSink edited = new ByteSink();
     writeHeader(out);
+    long waiting = 0;
     while (in.position() < in.length()) {
       long count = readBlock();
-      edited.setLength(0);
       visit(count, record, editor.andThen(done -> done.writeTo(edited)));
-      writeBlock(count, edited, out);
+      waiting += count;
+      if (edited.length() >= MERGED_BLOCK_BYTES || in.position() == in.length()) {
+        writeBlock(waiting, edited, out);
+        edited.setLength(0);
+        waiting = 0;
+      }
     }
   }
 

@@ -11,8 +11,8 @@ import java.util.zip.Inflater;
 
 /** Raw deflate, by libdeflate where its native library loads and by the JDK elsewhere. */
 public final class Deflate implements Compression {
-  /** Level 9, Iceberg's default, takes twice as long for less than 1% smaller manifests. */
-  private static final int LEVEL = 6;
+  /** With large blocks, manifests are then within 2% of the size that Iceberg's level 9 gives. */
+  private static final int LEVEL = 5;
 
   private static final boolean NATIVE_LOADS = nativeLoads();
   private static final ThreadLocal<LibdeflateCompressor> COMPRESSOR =

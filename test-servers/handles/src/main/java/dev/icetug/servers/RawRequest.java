@@ -26,7 +26,11 @@ record RawRequest(String head) {
     String[] words = head.split(" ", 3);
     String[] target = words[1].split("\\?", 2);
     return new RecordingProxy.Request(
-        words[0], target[0], target.length > 1 ? target[1] : "", header("x-amz-copy-source"));
+        words[0],
+        target[0],
+        target.length > 1 ? target[1] : "",
+        header("x-amz-copy-source"),
+        header("amz-sdk-invocation-id").isPresent());
   }
 
   Optional<String> header(String name) {

@@ -27,7 +27,8 @@ import java.util.function.Predicate;
  */
 public final class RecordingProxy implements AutoCloseable {
   /** Path and query are as sent, still percent-encoded. An absent query is empty. */
-  public record Request(String method, String path, String query, Optional<String> copySource) {}
+  public record Request(
+      String method, String path, String query, Optional<String> copySource, boolean bySdk) {}
 
   private record Refusal(int status, Predicate<Request> chosen) {}
 

@@ -30,12 +30,9 @@ public final class CatalogCommits extends Commits {
     return catalog.call("load " + name, entry::refresh);
   }
 
-  /**
-   * Iceberg tries again after a lost race, and keeps its new files after any failure that it does
-   * not know.
-   */
+  /** Iceberg tries again after a lost race. */
   @Override
-  public void commit(TableMetadata base, TableMetadata metadata) {
+  void swap(TableMetadata base, TableMetadata metadata) {
     try {
       catalog.call(
           "commit to " + name,

@@ -3,7 +3,10 @@ package dev.icetug.upgrader.commit;
 import dev.icetug.core.location.Locations;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.LocationProvider;
@@ -20,6 +23,18 @@ abstract class Commits implements TableOperations {
   public final TableIO io() {
     return io;
   }
+
+  /**
+   * A commit that is reported as lost may have landed, so from here on none of its files may be
+   * deleted.
+   */
+  @Override
+  public final void commit(TableMetadata base, TableMetadata metadata) {
+    io.keepAllWritten();
+    swap(base, metadata);
+  }
+
+  abstract void swap(TableMetadata base, TableMetadata metadata);
 
   @Override
   public final String metadataFileLocation(String name) {
@@ -39,6 +54,11 @@ abstract class Commits implements TableOperations {
   public final LocationProvider locationProvider() {
     Map<String, String> properties = new HashMap<>(current().properties());
     properties.remove(TableProperties.WRITE_LOCATION_PROVIDER_IMPL);
+    // Iceberg refuses the older names of write.data.path.
+    Stream.of("write.object-storage.path", "write.folder-storage.path")
+        .map(properties::remove)
+        .filter(Objects::nonNull)
+        .forEachOrdered(path -> properties.putIfAbsent(TableProperties.WRITE_DATA_LOCATION, path));
     return LocationProviders.locationsFor(current().location(), properties);
   }
 }

@@ -2,20 +2,22 @@ package dev.icetug.upgrader.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Workers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
@@ -62,6 +64,13 @@ final class DeleteConversion {
     this.run = run;
     this.workers = workers;
     this.loader = new CachingDeleteLoader(table.io());
+  }
+
+  /** Refuses now what {@link #run} would refuse once the table is format 3. */
+  void checkPossible() {
+    Optional.ofNullable(table.snapshot(branch))
+        .filter(head -> !positionDeleteFiles(head).isEmpty())
+        .ifPresent(this::plan);
   }
 
   void run() {
@@ -111,22 +120,49 @@ final class DeleteConversion {
   }
 
   /** A scan shows no position delete files for a data file that has a vector already. */
-  private Set<Input> writeVectors(Snapshot head) {
-    Map<Input, FileScanTask> tasks = new LinkedHashMap<>();
+  private Map<Input, FileScanTask> plan(Snapshot head) {
+    Map<Input, FileScanTask> tasks = new HashMap<>();
+    Map<String, Input> byPath = new HashMap<>();
+    scan(
+        head,
+        (input, task) -> {
+          if (!input.deleteFiles().isEmpty()) {
+            tasks.put(input, task);
+            byPath.put(input.dataFile(), input);
+          }
+        });
+    scan(
+        head,
+        (input, task) -> {
+          if (!byPath.getOrDefault(input.dataFile(), input).equals(input)) {
+            throw new IcetugException(
+                ErrorCode.CONFLICT,
+                "%s is in the table twice, with different deletes, which one vector cannot express. Compact it first, or leave out --convert-deletes."
+                    .formatted(input.dataFile()));
+          }
+        });
+    return tasks;
+  }
+
+  private void scan(Snapshot head, BiConsumer<Input, FileScanTask> visitor) {
     try (CloseableIterable<FileScanTask> planned =
         table.newScan().useSnapshot(head.snapshotId()).planFiles()) {
-      for (FileScanTask task : planned) {
-        Set<String> deletes =
-            positionFiles(task).stream()
-                .map(file -> file.location() + "@" + file.dataSequenceNumber())
-                .collect(Collectors.toSet());
-        if (!deletes.isEmpty()) {
-          tasks.put(new Input(task.file().location(), deletes), task);
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      planned.forEach(
+          task ->
+              visitor.accept(
+                  new Input(
+                      task.file().location(),
+                      positionFiles(task).stream()
+                          .map(file -> file.location() + "@" + file.dataSequenceNumber())
+                          .collect(Collectors.toSet())),
+                  task));
+    } catch (IOException | ValidationException e) {
+      throw IcetugException.whileParsing(head.manifestListLocation(), e);
     }
+  }
+
+  private Set<Input> writeVectors(Snapshot head) {
+    Map<Input, FileScanTask> tasks = plan(head);
     // The files of a partition share delete files, which then stay in the cache.
     List<Map.Entry<Input, FileScanTask>> fresh =
         tasks.entrySet().stream()

@@ -10,10 +10,12 @@ import dev.icetug.core.storage.SeekableInput;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WriteMode;
 import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableLocator;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -68,6 +70,10 @@ public final class FolderCommits extends Commits {
     for (Optional<String> next = successor(); next.isPresent(); next = successor()) {
       current = read(next.get());
     }
+    if (storage.file(current.metadataFileLocation()).isEmpty()) {
+      // Writers have gone so far that they deleted this version and the next.
+      current = read(TableLocator.locate(storage, folder).file());
+    }
     return current;
   }
 
@@ -85,7 +91,7 @@ public final class FolderCommits extends Commits {
   }
 
   @Override
-  public void commit(TableMetadata base, TableMetadata metadata) {
+  void swap(TableMetadata base, TableMetadata metadata) {
     if (!base.metadataFileLocation().equals(refresh().metadataFileLocation())) {
       throw new CommitFailedException("%s is no longer current", base.metadataFileLocation());
     }
@@ -97,17 +103,25 @@ public final class FolderCommits extends Commits {
                 : String.format(Locale.ROOT, "%05d-%s", nextVersion(), UUID.randomUUID()))
             + SUFFIXES.get(gzip ? 1 : 0);
     String file = io().newOutputFile(Locations.join(folder, name)).location();
-    try {
-      storage.write(file, bytes(metadata, gzip), WriteMode.CREATE);
-    } catch (IcetugException e) {
-      throw e.code() == ErrorCode.CONFLICT
-          ? new CommitFailedException(e, "Another writer made %s", file)
-          : e;
-    }
+    create(file, bytes(metadata, gzip));
     current = read(file);
     String hint = Locations.join(folder, MetadataFiles.VERSION_HINT);
     if (isFoundByName(file) || storage.file(hint).isPresent()) {
       storage.write(hint, MetadataFiles.hintFor(name).getBytes(UTF_8), WriteMode.REPLACE);
+    }
+  }
+
+  private void create(String file, byte[] content) {
+    try {
+      storage.write(file, content, WriteMode.CREATE);
+    } catch (IcetugException e) {
+      if (e.code() != ErrorCode.CONFLICT) {
+        throw e;
+      }
+      // A store's retry meets its own first attempt when only the answer to that was lost.
+      if (!Arrays.equals(storage.read(file), content)) {
+        throw new CommitFailedException(e, "Another writer made %s", file);
+      }
     }
   }
 

@@ -35,6 +35,9 @@ public final class FormatChange {
   }
 
   public void run(List<String> branches, boolean convertDeletes) {
+    if (convertDeletes) {
+      branches.forEach(branch -> new DeleteConversion(table, branch, run, workers).checkPossible());
+    }
     try {
       raiseVersion();
       for (String branch : branches) {

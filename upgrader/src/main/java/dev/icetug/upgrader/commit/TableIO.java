@@ -20,7 +20,7 @@ import org.apache.iceberg.io.SeekableInputStream;
 
 /**
  * A table's files for Iceberg's writers, through icetug's storage. It replaces no file, deletes
- * only what it wrote, and trusts no recorded length.
+ * only what it wrote and no commit may cite, and trusts no recorded length.
  */
 public final class TableIO implements FileIO {
   private static final long serialVersionUID = 1L;
@@ -37,6 +37,10 @@ public final class TableIO implements FileIO {
 
   Storage storage() {
     return storage;
+  }
+
+  void keepAllWritten() {
+    written.clear();
   }
 
   @Override

@@ -14,12 +14,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** What each engine supports of format 3, as of a date. Whatever is not listed is unknown. */
 public final class EngineFacts {
   private static final String FORMAT = "icetug-engine-facts";
   private static final int VERSION = 1;
   private static final String BUILT_IN = "engine-facts.json";
+
+  private static final Pattern LIBRARY =
+      Pattern.compile("(?i)(?:iceberg\\W*v?|[+/]\\h*)(\\d{1,9}(?:\\.\\d{1,9})+)");
 
   private record Engine(String asOf, List<Release> releases) {}
 
@@ -87,8 +91,8 @@ public final class EngineFacts {
           "The engine facts do not list %s, only %s"
               .formatted(path.engine(), String.join(", ", engines.keySet())));
     }
-    List<String> numbers = Version.numbersIn(path.version());
-    Optional<String> number = numbers.stream().findFirst();
+    Optional<String> number =
+        Version.numbersIn(LIBRARY.matcher(path.version()).replaceFirst("")).stream().findFirst();
     Optional<Release> release = find(engine, number.map(Version::of));
     if (!release.equals(find(engine, number.map(Version::unpadded)))) {
       return Support.unknown(
@@ -96,9 +100,11 @@ public final class EngineFacts {
               .formatted(path.release(), Version.unpadded(number.orElseThrow())));
     }
     Optional<Version> library =
-        numbers.size() > 1 && path.version().matches("(?i).*(\\+|/|iceberg).*")
-            ? Optional.of(Version.of(numbers.get(numbers.size() - 1)))
-            : Optional.empty();
+        LIBRARY
+            .matcher(path.version())
+            .results()
+            .findFirst()
+            .map(found -> Version.of(found.group(1)));
     return release
         .map(found -> found.support(feature, path, library))
         .orElseGet(

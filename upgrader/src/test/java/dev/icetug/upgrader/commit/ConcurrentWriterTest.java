@@ -22,6 +22,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,7 +33,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ConcurrentWriterTest {
   enum Moment {
     WHILE_WRITING_VECTORS,
-    JUST_BEFORE_THE_COMMIT
+    JUST_BEFORE_THE_COMMIT,
+    /** Nobody else writes, but the commit lands and is reported as lost. */
+    NEVER
   }
 
   @TempDir Path dir;
@@ -61,11 +64,14 @@ class ConcurrentWriterTest {
           }
 
           @Override
-          public void commit(TableMetadata base, TableMetadata next) {
+          void swap(TableMetadata base, TableMetadata next) {
             if (moment == Moment.JUST_BEFORE_THE_COMMIT) {
               interfere();
             }
             folder.commit(base, next);
+            if (moment == Moment.NEVER) {
+              throw new CommitFailedException("The answer was lost");
+            }
           }
         };
     Progress hook =
@@ -97,8 +103,27 @@ class ConcurrentWriterTest {
             .set("format-version", "3");
   }
 
+  @Test
+  void aCommitThatLandedUnseenKeepsItsFiles() {
+    assertThat(Reading.ids(convert(Moment.NEVER))).containsExactlyElementsOf(table.ids());
+  }
+
+  @Test
+  void aWriterThatDeletesOldVersionsIsNotRolledBack() {
+    table.set("write.metadata.previous-versions-max", "1");
+    String pinned = table.metadataFile();
+    FolderCommits folder =
+        new FolderCommits(pinned, new TableIO(Storage.local(), Optional.empty()));
+    List<String> gone =
+        List.of(pinned, table.append(30).metadataFile(), table.append(31).metadataFile());
+    table.append(32);
+    gone.forEach(table.table().io()::deleteFile);
+
+    assertThat(folder.refresh().metadataFileLocation()).isEqualTo(table.metadataFile());
+  }
+
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"WHILE_WRITING_VECTORS", "JUST_BEFORE_THE_COMMIT"})
   void noDeleteIsLostAndNoFileGetsASecondVector(Moment moment) throws IOException {
     toDelete.add(2L);
 
@@ -118,7 +143,9 @@ class ConcurrentWriterTest {
                     .singleElement()
                     .extracting(DeleteFile::format)
                     .isEqualTo(FileFormat.PUFFIN));
-    assertThat(Disk.find(dir, "puffin")).as("no vector of the lost attempt is left").hasSize(2);
+    assertThat(Disk.find(dir, "puffin"))
+        .as("only a vector that was offered for commit is left over")
+        .hasSize(moment == Moment.WHILE_WRITING_VECTORS ? 2 : 3);
   }
 
   @Test

@@ -54,15 +54,23 @@ final class TableSchemas {
     }
   }
 
-  /** The columns of an earlier schema, each with the type and default that it has now. */
+  /**
+   * The columns of an earlier schema, each with the type and default that it has now. Replacing a
+   * table may give an id another type, and the earlier one then stays.
+   */
   Schema asOf(JsonObject earlier) {
     Schema current = byId(document.currentSchemaId());
     return map(
         parse(earlier, "the schema of the baseline"),
         field -> {
           Types.NestedField now = current.findField(field.fieldId());
-          return now != null && now.type().isPrimitiveType()
-              ? Types.NestedField.from(now).withName(field.name()).build()
+          return now != null
+                  && now.type().isPrimitiveType()
+                  && TypeUtil.isPromotionAllowed(field.type(), now.type().asPrimitiveType())
+              ? Types.NestedField.from(now)
+                  .withName(field.name())
+                  .isOptional(field.isOptional() || now.isOptional())
+                  .build()
               : field;
         });
   }

@@ -1,0 +1,72 @@
+package dev.icetug.upgrader;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icetug.core.Workers;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.FileInfo;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.WriteMode;
+import dev.icetug.verifier.Baseline;
+import dev.icetug.verifier.VerifyOptions;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.UUID;
+
+/** The baselines of one table's upgrades, in a state folder that other tables may share. */
+final class Baselines {
+  /**
+   * Ends the name of an empty file that says: commits may have followed this baseline, and none has
+   * passed against it.
+   */
+  private static final String PENDING = ".pending";
+
+  private final Storage holder;
+  private final StoredTable table;
+  private final String folder;
+  private final String prefix;
+
+  Baselines(Storage holder, String stateFolder, StoredTable table) {
+    this.holder = holder;
+    this.table = table;
+    this.folder = Locations.join(stateFolder, "upgrade");
+    this.prefix =
+        UUID.nameUUIDFromBytes(Locations.trim(table.document().location()).getBytes(UTF_8))
+                .toString()
+                .replace("-", "")
+                .substring(0, 16)
+            + "-";
+  }
+
+  Baseline.Summary save(List<String> key, Workers workers) {
+    String name =
+        prefix
+            + Instant.now().truncatedTo(ChronoUnit.MILLIS).toString().replaceAll("[-:]", "")
+            + ".baseline";
+    return Baseline.save(
+        table.storage(),
+        workers,
+        table.document().file(),
+        holder,
+        Locations.join(folder, name),
+        VerifyOptions.Snapshots.REFS,
+        key);
+  }
+
+  List<String> pending() {
+    return holder.list(folder).stream()
+        .map(FileInfo::name)
+        .filter(name -> name.startsWith(prefix) && name.endsWith(PENDING))
+        .map(name -> Locations.join(folder, name.substring(0, name.length() - PENDING.length())))
+        .toList();
+  }
+
+  void markPending(String baseline) {
+    holder.write(baseline + PENDING, new byte[0], WriteMode.CREATE);
+  }
+
+  void markSettled(String baseline) {
+    holder.delete(baseline + PENDING);
+  }
+}
