@@ -98,6 +98,7 @@ final class BaselineCommand implements Subcommand {
           "Next step: "
               + Invocation.suggestion(
                   "verify", "--baseline", saved.file(), "--target", "TABLE", "--level", "rows"));
+      shared.remindOfSettings(terminal);
       terminal.document(
           "baseline",
           saved

@@ -95,6 +95,7 @@ final class CopyCommand implements Subcommand {
       terminal.line(PlanText.copy(result, dryRun));
       if (!dryRun) {
         printNextSteps(terminal, list, copier);
+        shared.remindOfSettings(terminal);
       }
       terminal.document(
           "copy",
@@ -121,6 +122,22 @@ final class CopyCommand implements Subcommand {
         .ifPresent(
             header -> {
               terminal.line("Target metadata: " + header.targetMetadata());
+              if (copier.result().replaced() > 0 && copier.result().shared() > 0) {
+                terminal.line(
+                    "The source's own files were replaced, so only a baseline from before can vouch"
+                        + " for this table.");
+                terminal.line(
+                    "Next step: "
+                        + Invocation.suggestion(
+                            "verify",
+                            "--baseline",
+                            "FILE",
+                            "--target",
+                            header.targetMetadata(),
+                            "--level",
+                            "rows"));
+                return;
+              }
               List<String> words =
                   new ArrayList<>(
                       List.of(

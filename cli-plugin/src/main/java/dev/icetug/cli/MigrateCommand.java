@@ -154,6 +154,10 @@ final class MigrateCommand implements Subcommand {
             .put("dry_run", dryRun)
             .put("counts", FleetText.counts(rows))
             .put("tables", moves.stream().map(Documents::move).toList());
+    moves.stream()
+        .flatMap(move -> move.targetMetadata().stream())
+        .findFirst()
+        .ifPresent(session::noteDefaultFilesystem);
     if (single) {
       terminal.lines(MoveText.lines(moves.get(0), dryRun));
       moves

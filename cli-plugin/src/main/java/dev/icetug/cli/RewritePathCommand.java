@@ -174,6 +174,10 @@ final class RewritePathCommand implements Subcommand {
       terminal.line("Metadata file chosen: " + result.header().sourceMetadata());
     }
     terminal.line("Target metadata: " + result.header().targetMetadata());
+    session.noteDefaultFilesystem(result.header().targetMetadata());
+    if (!dryRun) {
+      shared.remindOfSettings(terminal);
+    }
     if (result.deleteBytesDrift() != 0) {
       terminal.line(
           "Position delete files change by %+d bytes in all. The advisory sizes in snapshot summaries are kept."

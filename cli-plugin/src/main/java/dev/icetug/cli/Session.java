@@ -23,6 +23,16 @@ record Session(Sides sides, Workers workers, ProgressDisplay progress, Terminal 
     terminal.warnings(workers.warnings());
   }
 
+  /** A target that looks local may not be. */
+  void noteDefaultFilesystem(String targetFile) {
+    String qualified = sides.target().spellings().qualified(targetFile);
+    if (!qualified.equals(targetFile)) {
+      terminal.notice(
+          "Note: the target has no scheme, so it is on the default filesystem: %s. For local disk, begin it with file:"
+              .formatted(qualified));
+    }
+  }
+
   /** Writes an HTML report, in place of an earlier report but of nothing else. */
   void writeReport(String file, String title, List<HtmlReport.Section> sections) {
     String html = HtmlReport.render(title, Invocation.version(), Instant.now(), sections);

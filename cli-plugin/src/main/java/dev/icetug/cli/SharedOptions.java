@@ -1,6 +1,7 @@
 package dev.icetug.cli;
 
 import dev.icetug.cli.output.ProgressDisplay;
+import dev.icetug.cli.output.Terminal;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Parallel;
@@ -84,6 +85,14 @@ final class SharedOptions {
       order = LAST + 8,
       description = "Show this help.")
   boolean help;
+
+  /** Suggested commands leave the settings out, because those may be secret. */
+  void remindOfSettings(Terminal terminal) {
+    if (Stream.of(settings, files, sourceSettings, targetSettings)
+        .anyMatch(given -> !given.isEmpty())) {
+      terminal.line("Give the next command the same -D and conf options as this one.");
+    }
+  }
 
   Session open(Invocation invocation) {
     return open(invocation, Map.of(), Map.of());

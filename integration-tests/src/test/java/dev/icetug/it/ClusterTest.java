@@ -128,6 +128,16 @@ class ClusterTest {
     assertThat(Reading.ids(Reading.open(new HadoopFileIO(conf), back))).isEqualTo(LEFT);
   }
 
+  @Test
+  void aPathWithoutASchemeIsSaidToBeOnTheDefaultFilesystem() {
+    String bare = fresh("");
+
+    run("inspect", "-l", bare).exits(3).says(hadoop.uri() + bare);
+    run("migrate", "-l", table(fresh(hadoop.uri()), 2).location(), "-t", bare)
+        .exits(0)
+        .says("default filesystem: " + hadoop.uri() + bare);
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
   void deletesAndVectorsMoveBetweenAllThreeStores(int format) throws IOException {
@@ -253,6 +263,7 @@ class ClusterTest {
                 .path("shared")
                 .asInt())
         .isEqualTo(4);
+    run("verify", "--source", source, "--target", copy).exits(5).says("no longer the original");
     assertThat(readThroughS3(copy)).isEqualTo(LEFT);
     run("copy", staging, "--undo").exits(0);
 

@@ -34,7 +34,9 @@ class RandomTablesTest {
 
     Cli.Run verified =
         Cli.verify(history.table(), copy, "--level", "rows", "--snapshots", "all").exits(0);
-    assertThat(verified.codes()).isEmpty();
+    // The test tables' compaction makes the rows anew: with new ids, and with added columns filled.
+    assertThat(verified.json().path("findings").findValuesAsText("message"))
+        .allMatch(message -> message.startsWith("REWRITE_CHANGED_ROWS: "));
     assertThat(verified.json().path("rows").asInt()).isEqualTo(history.table().ids().size());
     work.assertMovedWhole(history.table(), copy);
   }

@@ -220,7 +220,7 @@ public final class Rewriter {
     }
     return table
         .mountAdvice()
-        .map(advice -> new IcetugException(cause.code(), cause.getMessage() + "\n" + advice, cause))
+        .map(advice -> new IcetugException(cause.code(), advice + "\n" + cause.getMessage(), cause))
         .orElse(cause);
   }
 }

@@ -19,7 +19,7 @@ public record Concern(Code code, String location, String message) {
     ENGINE_BLOCKED(Weight.BLOCKING, "Upgrade or retire that access path first."),
     ENGINE_UNKNOWN(
         Weight.BLOCKING, "Try it on a rehearsal, and record the result with --engine-facts."),
-    ENGINE_CAUTION(Weight.WARNING, "Check that this holds for you."),
+    ENGINE_CAUTION(Weight.WARNING, "Try that access path on a rehearsal."),
     NO_INVENTORY(Weight.WARNING, "List every reader and writer with --engines."),
     BRANCH_LEFT(Weight.WARNING, "Add --branch for it, or let its next commit assign row ids.");
 

@@ -180,6 +180,15 @@ public final class Verifier {
           "it describes the table at " + target.location());
     }
     Evidence original = evidence.apply(territory.map());
+    if (original.live().isPresent() && isOverwritten(source, target, targetFile)) {
+      findings.add(
+          FindingCode.SOURCE_UNREADABLE,
+          Side.SOURCE,
+          source.file(),
+          "it describes the target, at %s, so it is no longer the original. Was it replaced in place?"
+              .formatted(source.location()));
+      return stopped(source.file(), source.uuid(), target.file());
+    }
     if (original.live().isEmpty()
         && options.age() == VerifyOptions.Age.SAME
         && options.sample() >= 1
@@ -198,6 +207,25 @@ public final class Verifier {
           Side.TARGET, target.file(), IcetugException.whileParsing(target.file(), e));
       return stopped(source.file(), source.uuid(), target.file());
     }
+  }
+
+  /**
+   * On one store under two names, a copy in place leaves the target's bytes under the source's
+   * name.
+   */
+  private boolean isOverwritten(TableDocument source, TableDocument target, String targetFile) {
+    List<String> home = List.of(target.location(), metadataFolder(target));
+    return source.location().equals(target.location())
+        && liesIn(home, targetFile)
+        && home.stream()
+            .noneMatch(
+                folder ->
+                    sides
+                        .source()
+                        .spellings()
+                        .contains(
+                            sides.source().place(folder), sides.source().place(source.file())))
+        && !sides.source().place(source.file()).equals(sides.target().place(targetFile));
   }
 
   private static boolean isUpgradeOf(TableDocument source, TableDocument target) {

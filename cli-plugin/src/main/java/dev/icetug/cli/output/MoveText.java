@@ -15,6 +15,7 @@ public final class MoveText {
       lines.add("Source: " + move.plan().get().header().sourceMetadata());
       lines.add("Target: " + move.plan().get().header().targetMetadata());
       lines.addAll(PlanText.dryRun(move.plan().get()));
+      lines.add("A dry run compares no files. The move skips those that the target already has.");
       return lines;
     }
     move.verification()

@@ -75,11 +75,14 @@ public final class VerificationText {
     if (options.level().includes(Level.BYTES)) {
       Coverage bytes = result.bytes();
       lines.add(
-          "Bytes: compared %s; %s by the stores' checksums and %s by streaming."
+          "Bytes: compared %s; %s by the stores' checksums and %s by streaming.%s"
               .formatted(
                   covered(bytes),
                   Quantities.number(bytes.byChecksum()),
-                  Quantities.number(bytes.files() - bytes.byChecksum())));
+                  Quantities.number(bytes.files() - bytes.byChecksum()),
+                  result.target().files() > bytes.totalFiles()
+                      ? " Position deletes are rewritten, and compared by meaning."
+                      : ""));
     }
     if (options.level().includes(Level.ROWS)) {
       lines.add(
@@ -190,7 +193,9 @@ public final class VerificationText {
           case YES ->
               "DO NOT DELETE THE SOURCE: the target shares its storage, and would be destroyed with"
                   + " it.";
-          case UNKNOWN -> "It is unknown whether the target shares storage with the source.";
+          case UNKNOWN ->
+              "It is unknown whether the target shares storage with the source. Do not delete the"
+                  + " source until you know.";
         });
   }
 }

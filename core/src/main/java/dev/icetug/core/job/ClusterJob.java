@@ -219,6 +219,9 @@ public final class ClusterJob {
   /** Follows a submitted job to its end, and returns why it failed, if it did. */
   public static Optional<String> await(Job job, Progress progress, long files, long bytes)
       throws IOException, InterruptedException {
+    if (!isLocal(job.getConfiguration())) {
+      progress.note("Submitted %s: %s".formatted(job.getJobID(), job.getTrackingURL()));
+    }
     double shown = 0;
     for (boolean done = false; !done; ) {
       Thread.sleep(POLL_MILLIS);

@@ -224,13 +224,21 @@ public final class Storage implements AutoCloseable {
     }
   }
 
+  /**
+   * A location for a message, with its address where a mount or the default filesystem makes that
+   * another.
+   */
+  public String describe(String location) {
+    String address = qualifiedAddress(location);
+    return address.equals(location) ? location : location + " (at " + address + ")";
+  }
+
   /** Explains a failure to {@code verb} a location. */
   public IcetugException failure(String verb, String location, Exception cause) {
     if (cause instanceof IcetugException known) {
       return known;
     }
-    String address = address(location);
-    String name = address.equals(location) ? location : location + " (at " + address + ")";
+    String name = describe(location);
     if (cause instanceof NoSuchFileException && !verb.equals("write")) {
       return new IcetugException(
           ErrorCode.MISSING_FILE,

@@ -34,7 +34,7 @@ public final class TableLocator {
                 new IcetugException(
                     ErrorCode.NO_TABLE,
                     "No Iceberg table at %s: there is no *.metadata.json file in it or in its metadata folder. Give a table's folder or its metadata file."
-                        .formatted(typed)));
+                        .formatted(Locations.isRelative(typed) ? typed : storage.describe(typed))));
   }
 
   /** The newest metadata file of a table folder, or of a metadata folder itself. */
