@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from bench import HERE, ICETUG, Bench, require
@@ -37,6 +38,10 @@ def targets(staging: Path) -> set[str]:
         return {target for _, target in csv.reader(rows)}
 
 
+def list_same_files(one: Path, other: Path) -> bool:
+    return targets(one) == targets(other)
+
+
 def race(bench: Bench) -> Cost:
     """Rewrites with both tools, and then copies and verifies what icetug staged."""
     bench.generate(bench.name, bench.source)
@@ -45,7 +50,10 @@ def race(bench: Bench) -> Cost:
     if bench.options.spark_runtime:
         staging = bench.fresh("spark-staging")
         theirs = spark(bench, "rewrite", f"db.{bench.name}", bench.source, bench.target, staging)
-        require(targets(staging) == targets(bench.work / "staging"), "Spark lists other files")
+        # A child's peak memory starts at its parent's, so this process has to stay small.
+        with ProcessPoolExecutor(1) as apart:
+            same = apart.submit(list_same_files, staging, bench.work / "staging").result()
+        require(same, "Spark lists other files")
         bench.report_peer("Spark", theirs, ours)
     measure([ICETUG, "copy", bench.work / "staging"])
     checked = verify(bench, "structure")

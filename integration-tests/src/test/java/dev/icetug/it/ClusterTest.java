@@ -20,10 +20,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.junit.jupiter.api.AfterAll;
@@ -232,6 +234,29 @@ class ClusterTest {
                     .as(file)
                     .isTrue());
     assertThat(Reading.ids(table.table())).isEqualTo(LEFT);
+  }
+
+  @Test
+  void theGatewaysListingShowsEveryFileThatALinkShares() {
+    String source = fresh(ozone.uri());
+    TestTable table =
+        TestTable.create(new HadoopFileIO(conf), source, 2, TestTable.SCHEMA, TestTable.BY_REGION);
+    AppendFiles append = table.table().newAppend();
+    LongStream.range(0, 40)
+        .forEach(id -> table.write(List.of(table.row(2 * id))).forEach(append::appendFile));
+    append.commit();
+
+    Cli.Run run =
+        run(
+                "migrate",
+                "-l",
+                source,
+                "-t",
+                "s3://" + OzoneCluster.LINK_BUCKET + source.substring(source.lastIndexOf('/')),
+                "--json")
+            .exits(0);
+
+    assertThat(run.table().at("/copy/shared").asInt()).isEqualTo(40);
   }
 
   @Test

@@ -254,7 +254,7 @@ class FleetTest {
         .toList();
   }
 
-  /** CI runs this with {@code -Dicetug.tables=2000}. */
+  /** Its full size is {@code -Dicetug.tables=2000}. */
   @Test
   void manyTablesWithOneCorruptFitInASmallHeap() throws Exception {
     int count = Integer.getInteger("icetug.tables", 60);

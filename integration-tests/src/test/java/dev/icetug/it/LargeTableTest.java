@@ -9,7 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Memory does not grow with the table. CI runs this with {@code -Dicetug.rows=20000000}. */
+/** Memory does not grow with the table. Its full size is {@code -Dicetug.rows=20000000}. */
 class LargeTableTest {
   private static final long ROWS = Long.getLong("icetug.rows", 1_500_000);
   private static final int FILES = 2;
