@@ -176,6 +176,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/icetug.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <!-- Hadoop, and all else that it brings, comes from the cluster. -->
               <artifactSet>
                 <includes>
