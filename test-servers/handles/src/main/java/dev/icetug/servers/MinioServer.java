@@ -4,11 +4,15 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 
 /** MinIO, an S3 server that checks signatures. {@code ICETUG_MINIO} names its binary. */
 public final class MinioServer implements AutoCloseable {
+  /** The one key of its key service. */
+  public static final String KMS_KEY = "lake-key";
+
   private static final ServerBinary BINARY = new ServerBinary("minio", "ICETUG_MINIO");
 
   private final ServerProcess process;
@@ -40,6 +44,8 @@ public final class MinioServer implements AutoCloseable {
                 accessKey,
                 "MINIO_ROOT_PASSWORD",
                 secretKey,
+                "MINIO_KMS_SECRET_KEY",
+                KMS_KEY + ":" + Base64.getEncoder().encodeToString(new byte[32]),
                 "MINIO_UPDATE",
                 "off",
                 "MINIO_BROWSER",

@@ -6,6 +6,9 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** The head of an HTTP/1.1 request as it was sent, with one character for each byte. */
@@ -26,20 +29,20 @@ record RawRequest(String head) {
     String[] words = head.split(" ", 3);
     String[] target = words[1].split("\\?", 2);
     return new RecordingProxy.Request(
-        words[0],
-        target[0],
-        target.length > 1 ? target[1] : "",
-        header("x-amz-copy-source"),
-        header("amz-sdk-invocation-id").isPresent());
+        words[0], target[0], target.length > 1 ? target[1] : "", headers());
+  }
+
+  private Map<String, String> headers() {
+    Map<String, String> headers = new HashMap<>();
+    for (String line : head.lines().skip(1).filter(line -> line.contains(":")).toList()) {
+      String[] field = line.split(":", 2);
+      headers.put(field[0].toLowerCase(Locale.ROOT), field[1].strip());
+    }
+    return headers;
   }
 
   Optional<String> header(String name) {
-    return head.lines()
-        .skip(1)
-        .map(line -> line.split(":", 2))
-        .filter(field -> field[0].equalsIgnoreCase(name))
-        .map(field -> field[1].strip())
-        .findFirst();
+    return Optional.ofNullable(headers().get(name));
   }
 
   /** Copies exactly the body, framing included, which leaves the input at the next request. */

@@ -11,6 +11,7 @@ import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -19,6 +20,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
 /**
@@ -27,10 +29,31 @@ import java.util.function.Predicate;
  */
 public final class RecordingProxy implements AutoCloseable {
   /** Path and query are as sent, still percent-encoded. An absent query is empty. */
-  public record Request(
-      String method, String path, String query, Optional<String> copySource, boolean bySdk) {}
+  public record Request(String method, String path, String query, Map<String, String> headers) {
+    /** The name is in lower case. */
+    public Optional<String> header(String name) {
+      return Optional.ofNullable(headers.get(name));
+    }
+
+    public Optional<String> copySource() {
+      return header("x-amz-copy-source");
+    }
+  }
 
   private record Refusal(int status, Predicate<Request> chosen) {}
+
+  /** What happens to the reply of a request that the server has carried out. */
+  public enum Mishap {
+    LOST,
+    LATE,
+    /** At most 64 KiB of it arrive, and the connection stays open. */
+    STALLED
+  }
+
+  private record Accident(Mishap mishap, Predicate<Request> chosen) {}
+
+  /** How long a reply that is {@link Mishap#LATE} takes. */
+  public static final Duration LATENESS = Duration.ofSeconds(3);
 
   private final URI upstream;
   private final ServerSocket listener = new ServerSocket();
@@ -38,6 +61,7 @@ public final class RecordingProxy implements AutoCloseable {
   private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
   private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
   private final List<Refusal> refusals = new CopyOnWriteArrayList<>();
+  private final List<Accident> accidents = new CopyOnWriteArrayList<>();
   private volatile Duration delay = Duration.ZERO;
 
   private RecordingProxy(URI upstream) throws IOException {
@@ -70,8 +94,14 @@ public final class RecordingProxy implements AutoCloseable {
     refusals.add(new Refusal(status, chosen));
   }
 
-  /** Forgets the recorded requests, the delay and the refusals. */
+  /** Lets the server carry out the chosen requests, and then spoils their replies. */
+  public void spoil(Mishap mishap, Predicate<Request> chosen) {
+    accidents.add(new Accident(mishap, chosen));
+  }
+
+  /** Forgets the recorded requests and all that was to be done to later ones. */
   public void reset() {
+    accidents.clear();
     requests.clear();
     refusals.clear();
     delay = Duration.ZERO;
@@ -100,11 +130,18 @@ public final class RecordingProxy implements AutoCloseable {
       // A head and its body are separate writes, which Nagle's algorithm would hold for 40 ms.
       client.setTcpNoDelay(true);
       server.setTcpNoDelay(true);
-      inBackground(() -> relayResponses(server, client));
+      AtomicReference<Optional<Mishap>> mishap = new AtomicReference<>(Optional.empty());
+      inBackground(() -> relayResponses(server, client, mishap));
       InputStream in = new BufferedInputStream(client.getInputStream());
       for (Optional<RawRequest> next = RawRequest.read(in);
           next.isPresent();
           next = RawRequest.read(in)) {
+        Request request = next.get().summary();
+        mishap.set(
+            accidents.stream()
+                .filter(accident -> accident.chosen().test(request))
+                .map(Accident::mishap)
+                .findFirst());
         handle(next.get(), in, server.getOutputStream(), client.getOutputStream());
       }
     } finally {
@@ -112,9 +149,27 @@ public final class RecordingProxy implements AutoCloseable {
     }
   }
 
-  private static void relayResponses(Socket server, Socket client) throws IOException {
+  private static void relayResponses(
+      Socket server, Socket client, AtomicReference<Optional<Mishap>> next)
+      throws IOException, InterruptedException {
     try (client) {
-      server.getInputStream().transferTo(client.getOutputStream());
+      byte[] buffer = new byte[1 << 16];
+      InputStream in = server.getInputStream();
+      for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
+        boolean interim =
+            new String(buffer, 0, Math.min(read, 12), ISO_8859_1).equals("HTTP/1.1 100");
+        Mishap mishap = interim ? null : next.getAndSet(Optional.empty()).orElse(null);
+        if (mishap == Mishap.LOST) {
+          return;
+        }
+        if (mishap == Mishap.LATE) {
+          Thread.sleep(LATENESS.toMillis());
+        }
+        client.getOutputStream().write(buffer, 0, read);
+        if (mishap == Mishap.STALLED) {
+          in.transferTo(OutputStream.nullOutputStream());
+        }
+      }
     }
   }
 
@@ -141,8 +196,10 @@ public final class RecordingProxy implements AutoCloseable {
   private static String error(int status, Request request) {
     String code =
         switch (status) {
+          case 400 -> "InvalidArgument";
           case 403 -> "AccessDenied";
           case 404 -> "NoSuchKey";
+          case 409 -> "ConditionalRequestConflict";
           case 412 -> "PreconditionFailed";
           case 501 -> "NotImplemented";
           case 503 -> "SlowDown";
