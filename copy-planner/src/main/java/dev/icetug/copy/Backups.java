@@ -65,13 +65,14 @@ public final class Backups {
         UUID.nameUUIDFromBytes(String.join("\n", address, original, replacement).getBytes(UTF_8))
             .toString();
     if (folder.storage().file(folder.resolve(name + RECORD)).isEmpty() || !holds(name, original)) {
-      StreamCopy.copy(
-          target,
-          file.target(),
-          folder.storage(),
-          folder.resolve(name + BYTES),
-          WriteMode.REPLACE,
-          context.withProgress(Progress.SILENT));
+      new StreamCopy(
+              target,
+              file.target(),
+              folder.storage(),
+              folder.resolve(name + BYTES),
+              WriteMode.REPLACE,
+              context.withProgress(Progress.SILENT))
+          .run();
       if (!holds(name, original)) {
         throw new IcetugException(
             ErrorCode.STORAGE_FAILURE,
@@ -127,13 +128,14 @@ public final class Backups {
                       "Restoring",
                       phase,
                       saved ->
-                          StreamCopy.copy(
-                              folder.storage(),
-                              folder.resolve(saved.name() + BYTES),
-                              unmounted,
-                              saved.target(),
-                              WriteMode.REPLACE,
-                              context.withProgress(Progress.SILENT))));
+                          new StreamCopy(
+                                  folder.storage(),
+                                  folder.resolve(saved.name() + BYTES),
+                                  unmounted,
+                                  saved.target(),
+                                  WriteMode.REPLACE,
+                                  context.withProgress(Progress.SILENT))
+                              .run()));
     }
     return new Restored(changed.size(), histories.size() - changed.size());
   }

@@ -379,14 +379,15 @@ public final class Copier {
       backups.save(file, context);
     }
     try {
-      FileInfo copied =
-          StreamCopy.copy(
+      StreamCopy copy =
+          new StreamCopy(
               file.from(),
               file.source(),
               target,
               file.target(),
               replace ? WriteMode.REPLACE : WriteMode.CREATE,
               context);
+      FileInfo copied = file.kind().publishes() ? copy.runThroughThisProcess() : copy.run();
       if (!file.kind().isRewritten()) {
         journal.add(file, copied);
       }

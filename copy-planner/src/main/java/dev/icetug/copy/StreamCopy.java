@@ -1,33 +1,57 @@
 package dev.icetug.copy;
 
-import dev.icetug.core.Progress;
+import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.PendingFile;
 import dev.icetug.core.io.SeekableInput;
+import dev.icetug.core.io.WriteConflictException;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.storage.Storage;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.Supplier;
 
-/**
- * Copies one file, through this process unless its store can do it alone. It appears whole, with
- * the source's real length, or not at all.
- */
-final class StreamCopy {
-  private StreamCopy() {}
+/** Copies one file. It appears whole, with the source's real length, or not at all. */
+record StreamCopy(
+    Storage from, String source, Storage to, String target, WriteMode mode, RunContext context) {
+  private static final int ATTEMPTS = 3;
 
-  static FileInfo copy(
-      Storage from, String source, Storage to, String target, WriteMode mode, RunContext context) {
-    Progress progress = context.progress();
-    Optional<FileInfo> byStore = to.copyWithinStore(from, source, target, mode);
-    if (byStore.isPresent()) {
-      progress.advance(0, byStore.get().length());
-      return byStore.get();
+  /** Through this process, unless the store can do it alone. */
+  FileInfo run() {
+    return repeatOnConflict(
+        () -> {
+          Optional<FileInfo> byStore = to.copyWithinStore(from, source, target, mode, context);
+          byStore.ifPresent(copied -> context.progress().advance(0, copied.length()));
+          return byStore.orElseGet(this::stream);
+        });
+  }
+
+  /**
+   * For a file whose arrival is a commit: some stores replace an object on a copy that they would
+   * refuse to on an upload.
+   */
+  FileInfo runThroughThisProcess() {
+    return repeatOnConflict(this::stream);
+  }
+
+  private static FileInfo repeatOnConflict(Supplier<FileInfo> copy) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return copy.get();
+      } catch (IcetugException e) {
+        if (attempt == ATTEMPTS || !(e.getCause() instanceof WriteConflictException)) {
+          throw e;
+        }
+      }
     }
+  }
+
+  private FileInfo stream() {
     try (SeekableInput in = from.openUnbuffered(source);
         PendingFile out = to.create(target, mode)) {
+      in.checksumAlgorithm().ifPresent(out::preferChecksum);
       in.copyRange(
           0,
           in.length(),
@@ -36,7 +60,7 @@ final class StreamCopy {
             public void write(byte[] bytes, int offset, int length) throws IOException {
               context.cancellation().check();
               out.write(bytes, offset, length);
-              progress.advance(0, length);
+              context.progress().advance(0, length);
             }
           });
       FileInfo copied = out.commit();

@@ -121,6 +121,14 @@ public final class IcetugException extends RuntimeException {
     return nextStep;
   }
 
+  public static IcetugException archived(String location) {
+    return new IcetugException(
+        ErrorCode.ARCHIVED_FILE,
+        location,
+        location + " is archived, and cannot be read.",
+        "Restore it, as with aws s3api restore-object, and run the command again once that has finished.");
+  }
+
   public static IcetugException damaged(String location, String reason) {
     return new IcetugException(
         ErrorCode.DAMAGED_FILE,

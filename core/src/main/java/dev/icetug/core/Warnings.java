@@ -36,7 +36,8 @@ public final class Warnings {
     NOT_COMPARED,
     RECORD_DAMAGED,
     LEAVES_ENCRYPTION,
-    PROPERTY_IGNORED
+    PROPERTY_IGNORED,
+    SERVER_SIDE_COPY_NOT_USED
   }
 
   /** One warning about one file. */

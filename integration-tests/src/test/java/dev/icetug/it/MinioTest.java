@@ -9,7 +9,6 @@ import dev.icetug.core.Parallel;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.hadoop.StoreSettings;
-import dev.icetug.servers.InterceptingProxy;
 import dev.icetug.servers.MinioServer;
 import dev.icetug.servers.RecordingProxy;
 import dev.icetug.testkit.Disk;
@@ -19,12 +18,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -36,8 +32,6 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** S3 as MinIO serves it, seen through a proxy that logs each request. */
 @EnabledIfEnvironmentVariable(named = "ICETUG_MINIO", matches = ".+")
@@ -166,61 +160,55 @@ class MinioTest {
 
   @Test
   void aCatalogsEncryptionAclAndStorageClassReachTheStoreAndTheRestIsNamed() throws IOException {
-    try (InterceptingProxy proxy = new InterceptingProxy(second.s3().uri())) {
-      List<String> writes = new CopyOnWriteArrayList<>();
-      proxy.intercept(
-          bytes -> {
-            if (bytes.startsWith("PUT ")) {
-              writes.add(bytes.toLowerCase(Locale.ROOT));
-            }
-          });
-      Map<String, String> catalog =
-          new HashMap<>(Cli.jdbc(Files.createTempDirectory(dir, "catalog")));
-      catalog.putAll(second.s3().fileIoProperties());
-      catalog.putAll(
-          Map.of(
-              "s3.endpoint",
-              proxy.uri(),
-              "s3.sse.type",
-              "kms",
-              "s3.sse.key",
-              "the-lake-key",
-              "s3.acl",
-              "bucket-owner-full-control",
-              "s3.write.storage-class",
-              "REDUCED_REDUNDANCY",
-              "s3.write.tags.team",
-              "sales"));
-      Path definition =
-          Files.writeString(dir.resolve("encrypting"), Cli.definition("lake", catalog));
+    Map<String, String> catalog =
+        new HashMap<>(Cli.jdbc(Files.createTempDirectory(dir, "catalog")));
+    catalog.putAll(second.s3().through(secondLog).fileIoProperties());
+    catalog.putAll(
+        Map.of(
+            "s3.sse.type",
+            "kms",
+            "s3.sse.key",
+            MinioServer.KMS_KEY,
+            "s3.acl",
+            "bucket-owner-full-control",
+            "s3.write.storage-class",
+            "REDUCED_REDUNDANCY",
+            "s3.write.tags.team",
+            "sales"));
+    Path definition = Files.writeString(dir.resolve("encrypting"), Cli.definition("lake", catalog));
 
-      // This server has no key service, and so refuses the first write that asks for one.
-      Cli.run(
-              "migrate",
-              "-l",
-              dir.resolve("old"),
-              "-t",
-              "s3://far/encrypted",
-              "--catalogs",
-              definition,
-              "--target-catalog",
-              "lake",
-              "--state-dir",
-              dir.resolve("encrypted-state"))
-          .exits(4)
-          .says("of the catalog lake: s3.write.tags.team.");
+    Cli.run(
+            "migrate",
+            "-l",
+            dir.resolve("old"),
+            "-t",
+            "s3://far/encrypted",
+            "--catalogs",
+            definition,
+            "--target-catalog",
+            "lake")
+        .exits(0)
+        .says("of the catalog lake: s3.write.tags.team.");
 
-      assertThat(writes)
-          .isNotEmpty()
-          .allSatisfy(
-              request ->
-                  assertThat(request)
-                      .contains(
-                          "x-amz-server-side-encryption: aws:kms",
-                          "x-amz-server-side-encryption-aws-kms-key-id: the-lake-key",
-                          "x-amz-acl: bucket-owner-full-control",
-                          "x-amz-storage-class: reduced_redundancy"));
-    }
+    assertThat(secondLog.requests())
+        .filteredOn(
+            request ->
+                request.query().equals("uploads")
+                    || (request.method().equals("PUT") && request.query().isEmpty()))
+        .anyMatch(request -> request.path().endsWith("large.parquet"))
+        .allSatisfy(
+            request ->
+                assertThat(request.headers())
+                    .containsAllEntriesOf(
+                        Map.of(
+                            "x-amz-server-side-encryption",
+                            "aws:kms",
+                            "x-amz-server-side-encryption-aws-kms-key-id",
+                            MinioServer.KMS_KEY,
+                            "x-amz-acl",
+                            "bucket-owner-full-control",
+                            "x-amz-storage-class",
+                            "REDUCED_REDUNDANCY")));
   }
 
   @Test
@@ -308,37 +296,17 @@ class MinioTest {
         .containsExactly("WRONG_SIZE");
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "a.b=c, false",
-    "icetug.s3.plain-requests=false, true",
-    "fs.s3a.create.storage.class=standard, true"
-  })
-  void plainRequestsAndTheSdkWriteTheSameAndAnyOtherSettingChoosesTheSdk(
-      String setting, boolean bySdk) {
-    String target = "s3://lake/" + UUID.randomUUID();
-
-    toSecond(target, "-D", setting).exits(0);
+  @Test
+  void theSettingForPlainRequestsIsStillAcceptedAndEveryRequestIsTheSdks() {
+    toSecond("s3://lake/one-client", "-D", "icetug.s3.plain-requests=true").exits(0);
 
     assertThat(Stream.concat(data(firstLog, "GET"), data(secondLog, "PUT")))
         .hasSize(3)
-        .allMatch(request -> request.bySdk() == bySdk);
-    Cli.run(
-            "verify",
-            "--source",
-            dir.resolve("old"),
-            "--target",
-            target,
-            "--level",
-            "bytes",
-            Cli.options("-D", second.settings()),
-            "-D",
-            "icetug.s3.plain-requests=" + bySdk)
-        .exits(0);
+        .allMatch(request -> request.header("amz-sdk-invocation-id").isPresent());
   }
 
   @Nested
-  class ByPlainRequests extends StorageContract {
+  class AsAStore extends StorageContract {
     @Override
     Map<String, String> settings() {
       return second.settings();
@@ -347,17 +315,6 @@ class MinioTest {
     @Override
     String root() {
       return "s3://far";
-    }
-  }
-
-  @Nested
-  class ByTheSdk extends ByPlainRequests {
-    @Override
-    Map<String, String> settings() {
-      return StoreSettings.NONE
-          .with(second.settings())
-          .with(Map.of("icetug.s3.plain-requests", "false"))
-          .values();
     }
   }
 

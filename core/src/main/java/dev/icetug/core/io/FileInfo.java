@@ -5,8 +5,24 @@ package dev.icetug.core.io;
  *
  * @param version text that changes whenever the content may have: a change time or an ETag
  * @param identity equal for two names of one local file; empty where the store cannot tell
+ * @param mayBeArchived whether it must be restored before it can be read. A listing can only
+ *     suspect that.
  */
-public record FileInfo(String name, boolean folder, long length, String version, String identity) {
+public record FileInfo(
+    String name,
+    boolean folder,
+    long length,
+    String version,
+    String identity,
+    boolean mayBeArchived) {
+  public FileInfo(String name, boolean folder, long length, String version, String identity) {
+    this(name, folder, length, version, identity, false);
+  }
+
+  public FileInfo inArchive() {
+    return new FileInfo(name, folder, length, version, identity, true);
+  }
+
   public boolean isSameFileAs(FileInfo other) {
     return !identity.isEmpty() && identity.equals(other.identity);
   }

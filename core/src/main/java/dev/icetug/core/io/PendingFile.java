@@ -13,6 +13,11 @@ public abstract class PendingFile extends OutputStream {
 
   private static final String OWN_PREFIX = TEMPORARY_PREFIX + randomHex() + "-";
 
+  /**
+   * Asks, before the first byte, for this kind of checksum to be kept, if the store has a choice.
+   */
+  public void preferChecksum(String algorithm) {}
+
   /** Makes the file visible under its name. */
   public abstract FileInfo commit() throws IOException;
 

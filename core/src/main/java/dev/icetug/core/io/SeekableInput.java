@@ -4,6 +4,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Optional;
 
 /** An open file of known length. Not safe for concurrent use. */
 public abstract class SeekableInput extends InputStream {
@@ -27,6 +28,11 @@ public abstract class SeekableInput extends InputStream {
   /** Reads at least one byte of a range that lies within the length, or returns -1. */
   protected abstract int readAt(long position, byte[] into, int offset, int count)
       throws IOException;
+
+  /** The kind of checksum that the store said it keeps of this file. */
+  public Optional<String> checksumAlgorithm() {
+    return Optional.empty();
+  }
 
   /** A view that serves small reads from memory. */
   public final SeekableInput buffered() {

@@ -1,5 +1,6 @@
 package dev.icetug.core.io;
 
+import dev.icetug.core.RunContext;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -24,16 +25,14 @@ public interface Store extends Closeable {
   /** Removes a file or an empty folder, and leaves anything else. */
   void delete(String address) throws IOException;
 
-  /** The store's own checksum, where it has one that needs no reading by the client. */
-  default Optional<Checksum> checksum(String address) throws IOException {
-    return Optional.empty();
+  /** The store's own checksums of a file, which need no reading by the client. */
+  default List<Checksum> checksums(String address) throws IOException {
+    return List.of();
   }
 
-  /**
-   * Like {@link #checksum(String)}, for a store that has already given it with the file's facts.
-   */
-  default Optional<Checksum> checksum(String address, FileInfo known) throws IOException {
-    return checksum(address);
+  /** One of the {@link #checksums} that came with the file's facts, and so costs no request. */
+  default Optional<Checksum> checksumIn(FileInfo known) {
+    return Optional.empty();
   }
 
   /**
@@ -49,13 +48,19 @@ public interface Store extends Closeable {
     return false;
   }
 
+  /** Whether the store keeps what this file held each time that it is replaced. */
+  default boolean keepsVersions(String address) throws IOException {
+    return false;
+  }
+
   /** The addresses that opening a file depends on, ending with the one that holds its bytes. */
   default List<String> route(String address) throws IOException {
     return List.of(address);
   }
 
   /** Has the store copy a file by itself, unless it cannot reach the source. */
-  default Optional<FileInfo> copyFrom(Store from, String source, String address, WriteMode mode)
+  default Optional<FileInfo> copyFrom(
+      Store from, String source, String address, WriteMode mode, RunContext context)
       throws IOException {
     return Optional.empty();
   }

@@ -25,6 +25,7 @@ public final class JobJars {
           "org/apache/hadoop/fs/s3a/",
           "software/amazon/",
           "org/reactivestreams/",
+          "dev/failsafe/",
           "org/apache/hc/");
   private static final List<String> OZONE = List.of("org/apache/hadoop/fs/ozone/");
 

@@ -7,6 +7,7 @@ import dev.icetug.core.io.SeekableInput;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** Wraps a store's streams so that their failures are reported as the store's. */
@@ -15,6 +16,11 @@ final class GuardedStreams {
 
   static SeekableInput input(SeekableInput file, Function<Exception, IcetugException> explain) {
     return new SeekableInput(file.length()) {
+      @Override
+      public Optional<String> checksumAlgorithm() {
+        return file.checksumAlgorithm();
+      }
+
       @Override
       protected int readAt(long position, byte[] into, int offset, int count) {
         try {
@@ -39,6 +45,11 @@ final class GuardedStreams {
 
   static PendingFile output(PendingFile file, Function<Exception, IcetugException> explain) {
     return new PendingFile() {
+      @Override
+      public void preferChecksum(String algorithm) {
+        file.preferChecksum(algorithm);
+      }
+
       @Override
       public void write(byte[] bytes, int offset, int length) {
         guard(() -> file.write(bytes, offset, length), explain);

@@ -4,6 +4,7 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Limits;
 import dev.icetug.core.Quantities;
+import dev.icetug.core.RunContext;
 import dev.icetug.core.io.Checksum;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.PendingFile;
@@ -190,14 +191,18 @@ public final class Storage implements AutoCloseable {
         .toList();
   }
 
-  public Optional<Checksum> checksum(String location) {
-    return call("get the checksum of", location, Store::checksum);
+  public List<Checksum> checksums(String location) {
+    return call("get the checksum of", location, Store::checksums);
   }
 
-  /** Saves a request where the checksum came with the file's facts. */
-  public Optional<Checksum> checksum(String location, FileInfo known) {
-    return call(
-        "get the checksum of", location, (store, address) -> store.checksum(address, known));
+  /** The checksum that came with a file's facts, if any did. */
+  public Optional<Checksum> checksumIn(String location, FileInfo known) {
+    return call("get the checksum of", location, (store, address) -> store.checksumIn(known));
+  }
+
+  /** Whether the store keeps what an existing file held each time that it is replaced. */
+  public boolean keepsVersions(String location) {
+    return call("look at", location, Store::keepsVersions);
   }
 
   /** Whether a location, which need not exist yet, is known to be encrypted at rest. */
@@ -258,7 +263,7 @@ public final class Storage implements AutoCloseable {
 
   /** Copies without the bytes passing through this process, where one store holds both ends. */
   public Optional<FileInfo> copyWithinStore(
-      Storage from, String source, String location, WriteMode mode) {
+      Storage from, String source, String location, WriteMode mode, RunContext context) {
     if (isLocal(location) || from.isLocal(source)) {
       return Optional.empty();
     }
@@ -266,7 +271,8 @@ public final class Storage implements AutoCloseable {
     return call(
         "write",
         location,
-        (store, address) -> store.copyFrom(origin, from.qualifiedAddress(source), address, mode));
+        (store, address) ->
+            store.copyFrom(origin, from.qualifiedAddress(source), address, mode, context));
   }
 
   /** The address, with the default filesystem in front of a bare path. */

@@ -108,6 +108,7 @@ public final class Findings {
               location,
               reason);
       case UNSUPPORTED_FORMAT, ENCRYPTED -> add(FindingCode.UNSUPPORTED, side, location, reason);
+      case ARCHIVED_FILE -> add(FindingCode.INACCESSIBLE, side, location, reason);
       case UNSAFE_LOCATION -> add(FindingCode.OUTSIDE_TARGET, side, location, reason);
       case STORAGE_FAILURE -> {
         boolean last = storageFailures.incrementAndGet() == MAX_STORAGE_FAILURES;

@@ -8,8 +8,9 @@ import dev.icetug.core.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** Compares and digests the bytes of files. */
 public final class Contents {
@@ -23,40 +24,24 @@ public final class Contents {
   /** A file, and what its store has just said of it. */
   public record Known(Storage storage, String location, FileInfo info) {}
 
+  /** Like the other {@code compare}, and without any request where the known facts decide. */
+  public static Comparison compare(Known left, Known right) {
+    Optional<Checksum> sum = left.storage().checksumIn(left.location(), left.info());
+    if (sum.isPresent() && sum.equals(right.storage().checksumIn(right.location(), right.info()))) {
+      return new Comparison(true, true);
+    }
+    return compare(left.storage(), left.location(), right.storage(), right.location());
+  }
+
   /** Compares two files of equal length, without reading them where the stores' checksums allow. */
   public static Comparison compare(
       Storage left, String leftLocation, Storage right, String rightLocation) {
-    return compare(
-        left,
-        leftLocation,
-        () -> left.checksum(leftLocation),
-        right,
-        rightLocation,
-        () -> right.checksum(rightLocation));
-  }
-
-  public static Comparison compare(Known left, Known right) {
-    return compare(
-        left.storage(),
-        left.location(),
-        () -> left.storage().checksum(left.location(), left.info()),
-        right.storage(),
-        right.location(),
-        () -> right.storage().checksum(right.location(), right.info()));
-  }
-
-  private static Comparison compare(
-      Storage left,
-      String leftLocation,
-      Supplier<Optional<Checksum>> leftSum,
-      Storage right,
-      String rightLocation,
-      Supplier<Optional<Checksum>> rightSum) {
-    // Only agreement is trusted: an ETag may look like an MD5 without being one.
-    if (!left.isLocal(leftLocation)
-        && !right.isLocal(rightLocation)
-        && leftSum.get().filter(sum -> rightSum.get().equals(Optional.of(sum))).isPresent()) {
-      return new Comparison(true, true);
+    if (!left.isLocal(leftLocation) && !right.isLocal(rightLocation)) {
+      List<Checksum> sums = left.checksums(leftLocation);
+      // Only agreement is trusted: an ETag may look like an MD5 without being one.
+      if (!sums.isEmpty() && !Collections.disjoint(sums, right.checksums(rightLocation))) {
+        return new Comparison(true, true);
+      }
     }
     try (SeekableInput a = left.openUnbuffered(leftLocation);
         SeekableInput b = right.openUnbuffered(rightLocation)) {

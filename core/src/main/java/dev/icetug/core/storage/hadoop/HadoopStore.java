@@ -179,6 +179,12 @@ public final class HadoopStore implements Store {
   }
 
   private void rename(Path from, String address, WriteMode mode) throws IOException {
+    if (mode == WriteMode.REPLACE
+        && isOzone(address)
+        && stat(address).filter(found -> !found.folder()).isPresent()) {
+      overwrite(from, path(address));
+      return;
+    }
     if (mode == WriteMode.REPLACE) {
       FileUtil.rename(fs, from, path(address), Options.Rename.OVERWRITE);
       return;
@@ -192,6 +198,24 @@ public final class HadoopStore implements Store {
           ? new FileAlreadyExistsException(address)
           : new IOException("the store refused to rename " + from);
     }
+  }
+
+  private static boolean isOzone(String address) {
+    return List.of("ofs", "o3fs").contains(Locations.scheme(address));
+  }
+
+  /**
+   * Ozone renames onto a file by deleting it first. Writing over it leaves no such gap, since the
+   * old bytes stay until the stream is closed.
+   */
+  private void overwrite(Path from, Path to) throws IOException {
+    try (FSDataInputStream in = fs.open(from)) {
+      // Closing it after a failure would publish a part of the file.
+      FSDataOutputStream out = fs.create(to, true);
+      in.transferTo(out);
+      out.close();
+    }
+    fs.delete(from, false);
   }
 
   @Override
@@ -213,8 +237,8 @@ public final class HadoopStore implements Store {
   }
 
   @Override
-  public Optional<Checksum> checksum(String address) throws IOException {
-    return checksum(path(address));
+  public List<Checksum> checksums(String address) throws IOException {
+    return checksum(path(address)).stream().toList();
   }
 
   /** Only a composite CRC depends on the bytes alone, and equals their plain CRC. */

@@ -4,12 +4,19 @@ import dev.icetug.core.io.SeekableInput;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
 /**
- * Reads one object with as few requests as it can, and takes up a broken download where it stopped.
+ * Reads one object with as few requests as it can, and takes up a broken or stalled download where
+ * it stopped.
  */
 final class S3Input extends SeekableInput {
   /** Reading past this many bytes costs less than a new request. */
@@ -17,33 +24,34 @@ final class S3Input extends SeekableInput {
 
   private static final int ATTEMPTS = 4;
 
-  private final S3Store store;
+  private final S3Bucket bucket;
   private final String key;
-  private final @Nullable String etag;
-  private @Nullable Download download;
+  private final GetObjectResponse object;
+  private @Nullable ResponseInputStream<GetObjectResponse> body;
   private long bodyPosition;
 
-  private S3Input(S3Store store, String key, Download download) {
-    super(download.length());
-    this.store = store;
+  private S3Input(S3Bucket bucket, String key, ResponseInputStream<GetObjectResponse> body) {
+    super(body.response().contentLength());
+    this.bucket = bucket;
     this.key = key;
-    this.etag = download.etag();
-    this.download = download;
+    this.object = body.response();
+    this.body = body;
   }
 
-  static S3Input open(S3Store store, String key) {
-    return new S3Input(
-        store,
-        key,
-        store
-            .plain()
-            .flatMap(plain -> plain.get(key))
-            .orElseGet(
-                () ->
-                    Download.of(
-                        store
-                            .client()
-                            .getObject(store.requests().newGetObjectRequestBuilder(key).build()))));
+  static S3Input open(S3Bucket bucket, String key) {
+    // As a plain header, so that the SDK does not go on to work out the checksum of the download.
+    GetObjectRequest request =
+        bucket
+            .requests()
+            .newGetObjectRequestBuilder(key)
+            .overrideConfiguration(more -> more.putHeader("x-amz-checksum-mode", "ENABLED"))
+            .build();
+    return new S3Input(bucket, key, bucket.call(s3 -> s3.getObject(request)));
+  }
+
+  @Override
+  public Optional<String> checksumAlgorithm() {
+    return S3Checksum.in(object).map(S3Checksum::algorithm);
   }
 
   @Override
@@ -61,37 +69,34 @@ final class S3Input extends SeekableInput {
         if (attempt == ATTEMPTS) {
           throw e;
         }
-        java.util.concurrent.locks.LockSupport.parkNanos(
-            TimeUnit.MILLISECONDS.toNanos(100L << attempt));
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100L << attempt));
       }
     }
   }
 
   private InputStream bodyAt(long position) throws IOException {
-    if (download != null && position >= bodyPosition && position - bodyPosition <= SKIP) {
-      download.body().skipNBytes(position - bodyPosition);
+    if (body != null && position >= bodyPosition && position - bodyPosition <= SKIP) {
+      body.skipNBytes(position - bodyPosition);
     } else {
       abort();
-      download =
-          Download.of(
-              store
-                  .client()
-                  .getObject(
-                      store
-                          .requests()
-                          .newGetObjectRequestBuilder(key)
-                          .range("bytes=" + position + "-")
-                          .ifMatch(etag)
-                          .build()));
+      GetObjectRequest rest =
+          bucket
+              .requests()
+              .newGetObjectRequestBuilder(key)
+              .range("bytes=" + position + "-")
+              .ifMatch(object.eTag())
+              .build();
+      body = bucket.call(s3 -> s3.getObject(rest));
     }
     bodyPosition = position;
-    return download.body();
+    return body;
   }
 
+  /** Drops the connection, where closing the body would read it to its end. */
   private void abort() {
-    if (download != null) {
-      download.abort().run();
-      download = null;
+    if (body != null) {
+      body.abort();
+      body = null;
     }
   }
 
@@ -100,10 +105,15 @@ final class S3Input extends SeekableInput {
    * rest.
    */
   @Override
-  public void close() throws IOException {
-    if (download != null && length() - bodyPosition <= SKIP) {
-      download.body().close();
-      download = null;
+  public void close() {
+    if (body != null && length() - bodyPosition <= SKIP) {
+      try {
+        body.close();
+        body = null;
+      } catch (IOException e) {
+        LoggerFactory.getLogger(S3Input.class)
+            .debug("The unread rest of {} did not arrive", key, e);
+      }
     }
     abort();
   }

@@ -1,37 +1,28 @@
 package dev.icetug.core.storage.s3;
 
+import dev.icetug.core.io.Checksum;
 import dev.icetug.core.io.Digester;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.PendingFile;
-import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.storage.s3.OptionalHeaders.Header;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Base64;
-import java.util.HashMap;
-import java.util.HexFormat;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.fs.s3a.impl.PutObjectOptions;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.sync.RequestBody;
-import software.amazon.awssdk.services.s3.model.CompleteMultipartUploadRequest;
-import software.amazon.awssdk.services.s3.model.CompletedPart;
-import software.amazon.awssdk.services.s3.model.CopyObjectRequest;
-import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.CreateMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
-import software.amazon.awssdk.services.s3.model.UploadPartCopyRequest;
 import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 
 /**
- * Writes one object, in parts if it is large. Each request carries an MD5 that the store checks.
+ * Sends one object, in parts if it is large. Each request carries an MD5 and a checksum for the
+ * store to check. The store keeps the checksum, which unlike an ETag depends only on the bytes.
  */
 final class S3Upload extends PendingFile {
   private static final int FIRST_PART_BYTES = 8 << 20;
-  private static final int MAX_PARTS = 10_000;
 
   /**
    * The length is unknown, so the part size doubles after this many parts, to stay within the limit
@@ -39,27 +30,41 @@ final class S3Upload extends PendingFile {
    */
   private static final int PARTS_PER_DOUBLING = 1000;
 
-  private final S3Store store;
-  private final String key;
-  private final WriteMode mode;
-  private final List<CompletedPart> parts = new ArrayList<>();
+  private final ObjectWrite write;
+  private final S3Bucket bucket;
+  private Optional<String> algorithm;
   private byte[] buffer = new byte[0];
   private int buffered;
   private long length;
-  private @Nullable String uploadId;
+  private int parts;
+  private @Nullable MultipartUpload multipart;
+  private Optional<Digester> allParts = Optional.empty();
 
-  S3Upload(S3Store store, String key, WriteMode mode) {
-    this.store = store;
-    this.key = key;
-    this.mode = mode;
+  S3Upload(ObjectWrite write) {
+    this.write = write;
+    this.bucket = write.bucket();
+    this.algorithm = algorithmToSend(bucket, Checksum.CRC32C);
+  }
+
+  @Override
+  public void preferChecksum(String preferred) {
+    algorithm = algorithmToSend(bucket, preferred);
+  }
+
+  /**
+   * The SDK needs a native library for CRC64NVME, which AWS works out itself when it is sent none.
+   */
+  private static Optional<String> algorithmToSend(S3Bucket bucket, String preferred) {
+    return S3Checksum.algorithmFor(bucket, Optional.of(preferred))
+        .filter(name -> !name.equals(S3Checksum.CRC64));
   }
 
   @Override
   public void write(byte[] bytes, int offset, int count) throws IOException {
     for (int done = 0; done < count; ) {
-      int partBytes = FIRST_PART_BYTES << Math.min(7, parts.size() / PARTS_PER_DOUBLING);
+      int partBytes = FIRST_PART_BYTES << Math.min(7, parts / PARTS_PER_DOUBLING);
       if (buffered == partBytes) {
-        sendPart(false);
+        sendPart();
         continue;
       }
       int taken = Math.min(count - done, partBytes - buffered);
@@ -77,159 +82,88 @@ final class S3Upload extends PendingFile {
 
   @Override
   public FileInfo commit() throws IOException {
-    if (uploadId != null) {
-      sendPart(true);
-      return S3Store.info(key, length, complete(), null);
+    if (multipart == null) {
+      return S3Objects.written(
+          write.key(), length, write.publish(PutObjectRequest.class, checks(), this::put));
     }
-    byte[] md5 = md5();
-    Optional<String> sent = putPlainly(Map.of(), md5, store.conditionFor(mode));
-    if (sent.isPresent()) {
-      return S3Store.info(key, length, sent.get(), null);
-    }
-    PutObjectRequest.Builder put =
-        store
+    sendPart();
+    return S3Objects.written(
+        write.key(),
+        length,
+        multipart.complete(allParts.map(Digester::finish).map(S3Checksum::of)));
+  }
+
+  private String put(Set<Header> headers) {
+    PutObjectRequest.Builder request =
+        bucket
             .requests()
-            .newPutObjectRequestBuilder(key, PutObjectOptions.defaultOptions(), buffered, false)
-            .contentMD5(Base64.getEncoder().encodeToString(md5));
-    try {
-      return S3Store.info(
-          key,
-          length,
-          store.publish(
-              key,
-              mode,
-              condition ->
-                  store.client().putObject(put.ifNoneMatch(condition).build(), body()).eTag()),
-          null);
-    } catch (FileAlreadyExistsException e) {
-      // Our first attempt may have succeeded and its reply been lost. Accept the object if its ETag
-      // is our MD5.
-      String etag = HexFormat.of().formatHex(md5);
-      return store
-          .head(key)
-          .map(found -> S3Store.info(key, found.contentLength(), found.eTag(), null))
-          .filter(found -> found.version().equals(etag))
-          .orElseThrow(() -> e);
-    }
+            .newPutObjectRequestBuilder(
+                write.key(), PutObjectOptions.defaultOptions(), buffered, false)
+            .metadata(write.metadata())
+            .ifNoneMatch(ObjectWrite.condition(headers))
+            .contentMD5(md5(headers))
+            // Given an algorithm, the SDK would send its own checksum in a trailer, which fewer
+            // stores read.
+            .checksumAlgorithm((String) null);
+    checksum(headers).ifPresent(sum -> sum.addTo(request));
+    return bucket.call(s3 -> s3.putObject(request.build(), body())).eTag();
   }
 
-  /** Has the store fill the object from another one. */
-  FileInfo copyOf(String sourceBucket, String sourceKey, HeadObjectResponse source)
-      throws IOException {
-    long size = source.contentLength();
-    try (this) {
-      if (size <= Math.min(5L << 30, store.bytesSetting("fs.s3a.multipart.threshold", 128 << 20))) {
-        // The source's own encryption key and storage class are not for the target to inherit.
-        CopyObjectRequest.Builder copy =
-            store
-                .requests()
-                .newCopyObjectRequestBuilder(
-                    sourceKey, key, HeadObjectResponse.builder().metadata(Map.of()).build())
-                .sourceBucket(sourceBucket)
-                .storageClass(store.requests().getStorageClass());
-        store.publish(
-            key,
-            mode,
-            condition ->
-                store
-                    .client()
-                    .copyObject(copy.ifNoneMatch(condition).build())
-                    .copyObjectResult()
-                    .eTag());
-      } else {
-        long partBytes =
-            Math.max(
-                store.bytesSetting("fs.s3a.multipart.size", 64 << 20),
-                Math.max(5 << 20, size / MAX_PARTS + 1));
-        for (long start = 0; start < size; start += partBytes) {
-          UploadPartCopyRequest copy =
-              UploadPartCopyRequest.builder()
-                  .sourceBucket(sourceBucket)
-                  .sourceKey(sourceKey)
-                  .destinationBucket(store.bucket())
-                  .destinationKey(key)
-                  .uploadId(uploadId())
-                  .partNumber(parts.size() + 1)
-                  .copySourceRange("bytes=" + start + "-" + (Math.min(size, start + partBytes) - 1))
-                  .build();
-          addPart(store.client().uploadPartCopy(copy).copyPartResult().eTag());
-        }
-        complete();
-      }
+  private void sendPart() throws IOException {
+    if (multipart == null) {
+      multipart = bucket.headersOf(CreateMultipartUploadRequest.class).send(checks(), this::start);
     }
-    HeadObjectResponse copied =
-        store
-            .head(key)
-            .filter(found -> found.contentLength() == size)
-            .orElseThrow(
-                () -> new IOException("the store's copy does not have the source's length"));
-    return S3Store.info(key, size, copied.eTag(), copied.lastModified());
-  }
-
-  private String uploadId() throws IOException {
-    if (uploadId == null) {
-      uploadId =
-          store
-              .client()
-              .createMultipartUpload(
-                  store
-                      .requests()
-                      .newMultipartUploadRequestBuilder(key, PutObjectOptions.defaultOptions())
-                      .build())
-              .uploadId();
-    }
-    return uploadId;
-  }
-
-  private void sendPart(boolean last) throws IOException {
-    byte[] md5 = md5();
-    UploadPartRequest request =
-        store
+    MultipartUpload upload = multipart;
+    int number = ++parts;
+    UploadPartRequest plain =
+        bucket
             .requests()
-            .newUploadPartRequestBuilder(key, uploadId(), parts.size() + 1, last, buffered)
-            .contentMD5(Base64.getEncoder().encodeToString(md5))
+            .newUploadPartRequestBuilder(write.key(), upload.id(), number, false, buffered)
+            .checksumAlgorithm((String) null)
             .build();
-    addPart(
-        putPlainly(
-                Map.of(
-                    "uploadId", request.uploadId(), "partNumber", request.partNumber().toString()),
-                md5,
-                null)
-            .orElseGet(() -> store.client().uploadPart(request, body()).eTag()));
+    bucket
+        .headersOf(UploadPartRequest.class)
+        .send(
+            checks(),
+            headers -> {
+              UploadPartRequest.Builder request = plain.toBuilder().contentMD5(md5(headers));
+              Optional<S3Checksum> checksum = checksum(headers);
+              checksum.ifPresent(sum -> sum.addTo(request));
+              upload.add(
+                  number,
+                  bucket.call(s3 -> s3.uploadPart(request.build(), body())).eTag(),
+                  checksum);
+              return true;
+            });
+    allParts.ifPresent(digester -> digester.write(buffer, 0, buffered));
     buffered = 0;
   }
 
-  private Optional<String> putPlainly(
-      Map<String, String> query, byte[] md5, @Nullable String condition) {
-    Map<String, String> headers =
-        new HashMap<>(Map.of("Content-MD5", Base64.getEncoder().encodeToString(md5)));
-    if (condition != null) {
-      headers.put("If-None-Match", condition);
-    }
-    return store.plain().flatMap(plain -> plain.put(key, query, headers, buffer, buffered));
+  private MultipartUpload start(Set<Header> headers) {
+    Optional<String> accepted = headers.contains(Header.CHECKSUM) ? algorithm : Optional.empty();
+    MultipartUpload upload =
+        new MultipartUpload(write, MultipartUpload.request(write, accepted).build());
+    algorithm = accepted;
+    allParts = accepted.filter(S3Checksum::combines).map(Digester::new);
+    return upload;
   }
 
-  private void addPart(String etag) {
-    parts.add(CompletedPart.builder().partNumber(parts.size() + 1).eTag(etag).build());
+  private Set<Header> checks() {
+    return algorithm.isPresent() ? Set.of(Header.MD5, Header.CHECKSUM) : Set.of(Header.MD5);
   }
 
-  private String complete() throws IOException {
-    CompleteMultipartUploadRequest.Builder request =
-        store
-            .requests()
-            .newCompleteMultipartUploadRequestBuilder(
-                key, uploadId(), parts, PutObjectOptions.defaultOptions());
-    String etag =
-        store.publish(
-            key,
-            mode,
-            condition ->
-                store
-                    .client()
-                    .completeMultipartUpload(request.ifNoneMatch(condition).build())
-                    .eTag());
-    uploadId = null;
-    return etag;
+  private @Nullable String md5(Set<Header> headers) {
+    return headers.contains(Header.MD5) ? digest("MD5").value() : null;
+  }
+
+  private Optional<S3Checksum> checksum(Set<Header> headers) {
+    return headers.contains(Header.CHECKSUM) ? algorithm.map(this::digest) : Optional.empty();
+  }
+
+  private S3Checksum digest(String name) {
+    Digester digester = new Digester(name);
+    digester.write(buffer, 0, buffered);
+    return S3Checksum.of(digester.finish());
   }
 
   private RequestBody body() {
@@ -237,21 +171,12 @@ final class S3Upload extends PendingFile {
         () -> new ByteArrayInputStream(buffer, 0, buffered), buffered, "application/octet-stream");
   }
 
-  private byte[] md5() {
-    Digester md5 = new Digester("MD5");
-    md5.write(buffer, 0, buffered);
-    return HexFormat.of().parseHex(md5.finish().hex());
-  }
-
   @Override
   public void close() {
-    String unfinished = uploadId;
-    uploadId = null;
-    if (unfinished != null) {
-      store
-          .client()
-          .abortMultipartUpload(
-              store.requests().newAbortMultipartUploadRequestBuilder(key, unfinished).build());
+    MultipartUpload upload = multipart;
+    multipart = null;
+    if (upload != null) {
+      upload.close();
     }
   }
 }

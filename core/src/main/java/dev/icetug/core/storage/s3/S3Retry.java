@@ -1,0 +1,89 @@
+package dev.icetug.core.storage.s3;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeExecutor;
+import dev.failsafe.RetryPolicy;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import software.amazon.awssdk.core.exception.ApiCallAttemptTimeoutException;
+import software.amazon.awssdk.core.exception.ApiCallTimeoutException;
+import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/**
+ * Repeats a request after the AWS client's own attempts, which end within seconds. S3A does that
+ * above the client too, so its settings give the limits.
+ */
+final class S3Retry {
+  private static final Duration LONGEST_THROTTLED_PAUSE = Duration.ofSeconds(30);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+  private static final Set<Integer> SERVER_FAULTS = Set.of(500, 502, 504);
+  private static final Set<String> CONFLICTS =
+      Set.of("ConditionalRequestConflict", "OperationAborted");
+
+  private final FailsafeExecutor<Object> executor;
+
+  /** A store that has never answered is more likely misconfigured than busy. */
+  private volatile boolean answered;
+
+  S3Retry(Configuration conf) {
+    this.executor =
+        Failsafe.with(
+            List.of(
+                policy(
+                    conf, "fs.s3a.retry.throttle", LONGEST_THROTTLED_PAUSE, S3Retry::isThrottling),
+                policy(conf, "fs.s3a.retry", LONGEST_PAUSE, this::isPassingFault)));
+  }
+
+  private static RetryPolicy<Object> policy(
+      Configuration conf, String prefix, Duration longestPause, Predicate<Throwable> applies) {
+    Duration first =
+        Duration.ofMillis(
+            Math.max(1, conf.getTimeDuration(prefix + ".interval", 500, TimeUnit.MILLISECONDS)));
+    return RetryPolicy.builder()
+        .handleIf((result, failure) -> failure != null && applies.test(failure))
+        .withMaxRetries(conf.getInt(prefix + ".limit", 7))
+        .withBackoff(first, Collections.max(List.of(longestPause, first.multipliedBy(2))))
+        .withJitter(0.25)
+        .build();
+  }
+
+  <T> T call(Supplier<T> request) {
+    return executor.get(
+        () -> {
+          try {
+            T reply = request.get();
+            answered = true;
+            return reply;
+          } catch (S3Exception e) {
+            answered = true;
+            throw e;
+          }
+        });
+  }
+
+  /** The reply to a HEAD has no body, and so no error code. */
+  private static boolean isThrottling(Throwable failure) {
+    return failure instanceof S3Exception refusal
+        && (refusal.isThrottlingException() || refusal.statusCode() == 503);
+  }
+
+  private boolean isPassingFault(Throwable failure) {
+    if (failure instanceof S3Exception refusal) {
+      return SERVER_FAULTS.contains(refusal.statusCode())
+          || CONFLICTS.contains(S3Bucket.errorCode(refusal));
+    }
+    boolean noReply =
+        failure instanceof ApiCallTimeoutException
+            || failure instanceof ApiCallAttemptTimeoutException
+            || (failure instanceof SdkClientException && failure.getCause() instanceof IOException);
+    return noReply && answered;
+  }
+}
