@@ -9,6 +9,7 @@ import java.util.Optional;
  * @param since makes the run incremental
  * @param adoptLeftovers whether to look at the target for files of an interrupted run
  * @param lastingFirst whether to plan first the data files that maintenance will remove last
+ * @param refuseArchived whether to look at the source for files that must be restored first
  */
 public record RewriteOptions(
     Optional<String> staging,
@@ -17,6 +18,7 @@ public record RewriteOptions(
     boolean allowDormantDeletes,
     boolean adoptLeftovers,
     boolean lastingFirst,
+    boolean refuseArchived,
     boolean dryRun) {
   /** What an earlier run already moved. */
   public sealed interface Since {}
@@ -49,6 +51,7 @@ public record RewriteOptions(
     private boolean allowDormantDeletes;
     private boolean adoptLeftovers;
     private boolean lastingFirst;
+    private boolean refuseArchived;
     private boolean dryRun;
 
     private Builder() {}
@@ -83,6 +86,11 @@ public record RewriteOptions(
       return this;
     }
 
+    public Builder refuseArchived(boolean wanted) {
+      refuseArchived = wanted;
+      return this;
+    }
+
     public Builder dryRun(boolean wanted) {
       dryRun = wanted;
       return this;
@@ -96,6 +104,7 @@ public record RewriteOptions(
           allowDormantDeletes,
           adoptLeftovers,
           lastingFirst,
+          refuseArchived,
           dryRun);
     }
   }

@@ -14,6 +14,7 @@ import dev.icetug.core.plan.Plan;
 import dev.icetug.core.plan.PlanHeader;
 import dev.icetug.core.plan.PlanWriter;
 import dev.icetug.core.plan.PlannedFile;
+import dev.icetug.core.storage.ArchiveCheck;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.rewriter.metadata.TableOutline;
@@ -195,12 +196,19 @@ public final class Rewriter {
   private void list(CopySet copies, CopySet.Sink sink) throws IOException {
     PrefixMap map = rewrite.relocation().map();
     Map<Mapping, Long> counts = new HashMap<>(rewrite.stager().roots());
+    ArchiveCheck archives =
+        new ArchiveCheck(
+            rewrite.sides(), rewrite.context().parallel(), rewrite.problems().refusals());
     copies.drainTo(
         file -> {
           map.match(file.source()).ifPresent(match -> counts.merge(match.mapping(), 1L, Long::sum));
           tally.add(file.kind(), file.size());
+          if (rewrite.options().refuseArchived()) {
+            archives.add(file);
+          }
           sink.accept(file);
         });
+    archives.flush();
     roots.putAll(counts);
     for (PlannedFile file : rewrite.stager().files()) {
       tally.add(file.kind(), file.size());

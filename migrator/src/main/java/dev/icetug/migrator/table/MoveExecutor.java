@@ -238,6 +238,7 @@ final class MoveExecutor {
 
   static RewriteOptions.Builder rewriteOptions(MigrateRequest request) {
     return RewriteOptions.builder()
+        .refuseArchived(true)
         .currentSnapshotOnly(request.has(Flag.CURRENT_SNAPSHOT_ONLY))
         .allowDormantDeletes(request.has(Flag.ALLOW_DORMANT_DELETES));
   }
