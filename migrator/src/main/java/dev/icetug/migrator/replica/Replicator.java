@@ -14,6 +14,7 @@ import dev.icetug.migrator.select.TableSelector;
 import dev.icetug.migrator.state.ReplicaStatus;
 import dev.icetug.migrator.state.ReplicationFile;
 import dev.icetug.migrator.state.RunLease;
+import dev.icetug.migrator.state.RunRecord;
 import dev.icetug.migrator.state.StateFolder;
 import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.table.MigrationSetup;
@@ -312,7 +313,8 @@ public final class Replicator {
         LoggerFactory.getLogger(Replicator.class).warn("Cannot save the status", e);
       }
     }
-    nextSave = Instant.now().plus(BETWEEN_SAVES);
+    RunRecord own = lease.get().run();
+    nextSave = Instant.now().plus(own.beatsSlowly() ? own.beat() : BETWEEN_SAVES);
   }
 
   /** Work that has not ended by the deadline is left as a kill would leave it. */

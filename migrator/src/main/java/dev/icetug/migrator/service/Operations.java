@@ -35,6 +35,7 @@ import dev.icetug.migrator.select.TableQuery;
 import dev.icetug.migrator.select.TableSelector;
 import dev.icetug.migrator.state.ReplicationFile;
 import dev.icetug.migrator.state.RunLease;
+import dev.icetug.migrator.state.RunRecord;
 import dev.icetug.migrator.state.StateFolder;
 import dev.icetug.migrator.table.LiveSource;
 import dev.icetug.migrator.table.MigrateRequest;
@@ -322,7 +323,7 @@ public record Operations(StoragePair sides, RunContext context) {
     WorkFolder given = WorkFolder.find(sides, folder);
     for (WorkFolder candidate : List.of(given, given.child(StateFolder.DEFAULT_NAME))) {
       StateFolder state = new StateFolder(candidate);
-      Optional<RunLease.Run> run = RunLease.latest(state);
+      Optional<RunRecord> run = RunLease.latest(state);
       if (run.isPresent()) {
         return new RunStatus(
             run.get(),

@@ -1,7 +1,7 @@
 package dev.icetug.migrator.service;
 
 import dev.icetug.migrator.state.ReplicaStatus;
-import dev.icetug.migrator.state.RunLease;
+import dev.icetug.migrator.state.RunRecord;
 import dev.icetug.migrator.state.TableState;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +12,7 @@ import java.util.Optional;
  * @param replicas present if the latest run is a replication
  */
 public record RunStatus(
-    RunLease.Run run, List<TableState> tables, Optional<List<ReplicaStatus>> replicas) {
+    RunRecord run, List<TableState> tables, Optional<List<ReplicaStatus>> replicas) {
   /** Whether the run has ended without saying so. */
   public boolean hasDied() {
     return !run.isGoing() && !run.finished();

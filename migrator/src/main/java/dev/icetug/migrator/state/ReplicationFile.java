@@ -16,7 +16,7 @@ public record ReplicationFile(StateFolder state) {
   private static final String FORMAT = "icetug-replication";
   private static final int VERSION = 1;
 
-  public void write(RunLease.Run run, List<ReplicaStatus> tables) {
+  public void write(RunRecord run, List<ReplicaStatus> tables) {
     JsonObject json =
         StoredFormat.header(FORMAT, VERSION)
             .put("run", run.id())
@@ -25,7 +25,7 @@ public record ReplicationFile(StateFolder state) {
   }
 
   /** Nothing if another run wrote the file, as it is once {@code migrate} has used the folder. */
-  public Optional<List<ReplicaStatus>> read(RunLease.Run run) {
+  public Optional<List<ReplicaStatus>> read(RunRecord run) {
     return read(run.id()::equals);
   }
 

@@ -2,25 +2,17 @@ package dev.icetug.migrator.state;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
-import dev.icetug.core.Json;
-import dev.icetug.core.JsonObject;
-import dev.icetug.core.StoredFormat;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.location.LocationNormalizer;
+import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WorkFolder;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
-import java.util.Set;
 import java.util.Timer;
 import java.util.TimerTask;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
@@ -30,121 +22,94 @@ import org.slf4j.LoggerFactory;
  * Each run creates the next numbered file, which only one can do, and rewrites it as a heartbeat.
  */
 public final class RunLease implements AutoCloseable {
-  private static final String FORMAT = "icetug-run";
-  private static final int VERSION = 1;
   private static final String FOLDER = "runs";
-  private static final Duration BEAT = Duration.ofSeconds(3);
-  private static final Duration SILENCE = Duration.ofSeconds(20);
-  private static final Set<String> HELD_HERE = ConcurrentHashMap.newKeySet();
 
-  /**
-   * A run as it last described itself.
-   *
-   * @param machine equal only where process ids mean the same
-   */
-  public record Run(
-      String id,
-      String machine,
-      long pid,
-      Instant started,
-      Instant heartbeat,
-      boolean finished,
-      long tables) {
-    /** A run on another machine is taken for killed once it has been silent for a while. */
-    public boolean isGoing() {
-      return !finished
-          && isAliveHere().orElseGet(() -> heartbeat.plus(SILENCE).isAfter(Instant.now()));
-    }
+  /** For a versioned bucket, which keeps every heartbeat. */
+  private static final Duration SLOW_BEAT = Duration.ofMinutes(1);
 
-    private Optional<Boolean> isAliveHere() {
-      if (!machine.equals(thisMachine())) {
-        return Optional.empty();
-      }
-      if (pid == ProcessHandle.current().pid()) {
-        return Optional.of(HELD_HERE.contains(id));
-      }
-      // A killed process that nobody has waited for has no command; a later one has reused the id.
-      return Optional.of(
-          ProcessHandle.of(pid)
-              .map(ProcessHandle::info)
-              .filter(
-                  info ->
-                      info.command().isPresent()
-                          && info.startInstant()
-                              .filter(start -> start.isAfter(heartbeat.plusSeconds(2)))
-                              .isEmpty())
-              .isPresent());
-    }
-
-    private byte[] toJson() {
-      return Json.bytes(
-          StoredFormat.header(FORMAT, VERSION)
-              .put("id", id)
-              .put("machine", machine)
-              .put("pid", pid)
-              .put("started", started.toString())
-              .put("heartbeat", heartbeat.toString())
-              .put("finished", finished)
-              .put("tables", tables));
-    }
-  }
-
+  private final Storage storage;
   private final WorkFolder folder;
   private final long number;
-  private final Run run;
-  private final Timer timer = new Timer("icetug-heartbeat", true);
+  private final RunRecord run;
+
+  /** Whether the store lets only one run create the file. Otherwise the last to write it wins. */
+  private final boolean exclusive;
+
+  private final Timer timer;
   private volatile boolean lost;
   private boolean closed;
 
   public RunLease(StateFolder state, long tables) {
     this.folder = state.folder().child(FOLDER);
+    this.storage = folder.storage();
     long last = lastNumber(folder);
     read(folder, last).ifPresent(holder -> awaitEnd(holder, last, state));
     this.number = last + 1;
-    this.run =
-        new Run(
-            UUID.randomUUID().toString(),
-            thisMachine(),
-            ProcessHandle.current().pid(),
-            Instant.now(),
-            Instant.now(),
-            false,
-            tables);
-    HELD_HERE.add(run.id());
+    RunRecord first = RunRecord.starting(tables);
+    RunRecord.HELD_HERE.add(first.id());
     try {
-      folder.storage().write(file(folder, number), run.toJson(), WriteMode.CREATE);
-      folder.storage().delete(file(folder, last - 1));
+      storage.write(file(folder, number), first.toJson(), WriteMode.CREATE);
+      boolean onS3 = LocationNormalizer.isS3(storage.qualifiedAddress(folder.location()));
+      this.exclusive = !onS3 || refusesToCreateAgain(first);
+      this.run =
+          onS3 && storage.keepsVersions(file(folder, number))
+              ? first.beatingEvery(SLOW_BEAT)
+              : first;
+      if (!exclusive) {
+        // Gives a run that found the folder free at the same moment the time to write.
+        LockSupport.parkNanos(first.beat().toNanos());
+      }
+      storage.delete(file(folder, last - 1));
     } catch (IcetugException e) {
-      timer.cancel();
-      HELD_HERE.remove(run.id());
+      RunRecord.HELD_HERE.remove(first.id());
       throw e.code() == ErrorCode.CONFLICT ? inUse(state, "that has just started") : e;
     }
+    if (!exclusive || run.beatsSlowly()) {
+      beat(run.stillGoing());
+    }
+    if (lost) {
+      RunRecord.HELD_HERE.remove(run.id());
+      throw inUse(state, "that has just started");
+    }
+    this.timer = new Timer("icetug-heartbeat", true);
     timer.schedule(
         new TimerTask() {
           @Override
           public void run() {
-            beat(false);
+            beat(run.stillGoing());
           }
         },
-        BEAT.toMillis(),
-        BEAT.toMillis());
+        run.beat().toMillis(),
+        run.beat().toMillis());
+  }
+
+  /** Some S3 servers ignore the condition on a write, which only trying it shows. */
+  private boolean refusesToCreateAgain(RunRecord first) {
+    try {
+      storage.write(file(folder, number), first.toJson(), WriteMode.CREATE);
+      return false;
+    } catch (IcetugException e) {
+      if (e.code() != ErrorCode.CONFLICT) {
+        throw e;
+      }
+      return true;
+    }
   }
 
   /** This run, as it was at its start. */
-  public Run run() {
+  public RunRecord run() {
     return run;
   }
 
   /** The latest run of a state folder. */
-  public static Optional<Run> latest(StateFolder state) {
+  public static Optional<RunRecord> latest(StateFolder state) {
     WorkFolder folder = state.folder().child(FOLDER);
     return read(folder, lastNumber(folder));
   }
 
   /** Clocks differ between machines, so a distant run is watched rather than judged by its time. */
-  private void awaitEnd(Run holder, long last, StateFolder state) {
+  private void awaitEnd(RunRecord holder, long last, StateFolder state) {
     if (!holder.finished() && holder.isAliveHere().orElseGet(() -> keepsBeating(holder, last))) {
-      timer.cancel();
       throw inUse(
           state,
           "(process %d, started %s)"
@@ -152,11 +117,11 @@ public final class RunLease implements AutoCloseable {
     }
   }
 
-  private boolean keepsBeating(Run holder, long last) {
+  private boolean keepsBeating(RunRecord holder, long last) {
     boolean longSilent = holder.heartbeat().plus(Duration.ofHours(1)).isBefore(Instant.now());
-    for (long waited = 0; !longSilent && waited < SILENCE.toSeconds(); waited++) {
+    for (long waited = 0; !longSilent && waited < holder.silence().toSeconds(); waited++) {
       LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
-      Optional<Run> now = read(folder, last);
+      Optional<RunRecord> now = read(folder, last);
       if (now.isPresent() && !now.get().equals(holder)) {
         return !now.get().finished();
       }
@@ -184,43 +149,35 @@ public final class RunLease implements AutoCloseable {
     }
   }
 
-  private synchronized void beat(boolean finished) {
+  private synchronized void beat(RunRecord now) {
     try {
-      lost |= !finished && folder.storage().file(file(folder, number + 1)).isPresent();
+      lost |= !now.finished() && storage.file(file(folder, number + 1)).isPresent();
+      if (!exclusive
+          && read(folder, number).filter(other -> !other.id().equals(run.id())).isPresent()) {
+        lost = true;
+        closed = true;
+      }
       if (!closed) {
-        folder
-            .storage()
-            .write(
-                file(folder, number),
-                new Run(
-                        run.id(),
-                        run.machine(),
-                        run.pid(),
-                        run.started(),
-                        Instant.now(),
-                        finished,
-                        run.tables())
-                    .toJson(),
-                WriteMode.REPLACE);
+        storage.write(file(folder, number), now.toJson(), WriteMode.REPLACE);
       }
     } catch (IcetugException e) {
       LoggerFactory.getLogger(RunLease.class).warn("Cannot write the heartbeat", e);
     }
-    closed |= finished;
+    closed |= now.finished();
   }
 
   @Override
   public void close() {
     timer.cancel();
-    beat(true);
-    HELD_HERE.remove(run.id());
+    beat(run.ended());
+    RunRecord.HELD_HERE.remove(run.id());
   }
 
   /** Ends the heartbeat as a kill would, so that {@code status} says that the run has died. */
   public synchronized void abandon() {
     timer.cancel();
     closed = true;
-    HELD_HERE.remove(run.id());
+    RunRecord.HELD_HERE.remove(run.id());
   }
 
   private static String file(WorkFolder folder, long number) {
@@ -236,38 +193,7 @@ public final class RunLease implements AutoCloseable {
         .orElse(0);
   }
 
-  private static Optional<Run> read(WorkFolder folder, long number) {
-    String file = file(folder, number);
-    try {
-      if (number == 0 || folder.storage().file(file).isEmpty()) {
-        return Optional.empty();
-      }
-      JsonObject json = Json.parse(folder.storage().read(file));
-      StoredFormat.check(file, json, FORMAT, VERSION);
-      return Optional.of(
-          new Run(
-              json.text("id"),
-              json.text("machine"),
-              json.number("pid"),
-              Instant.parse(json.text("started")),
-              Instant.parse(json.text("heartbeat")),
-              json.flag("finished"),
-              json.number("tables")));
-    } catch (IOException | IllegalArgumentException | DateTimeException damaged) {
-      return Optional.empty();
-    }
-  }
-
-  /** Containers may share a host name, but not a kernel and a process namespace as well. */
-  private static String thisMachine() {
-    try {
-      return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip()
-          + " "
-          + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"));
-    } catch (IOException notLinux) {
-      return java.lang.management.ManagementFactory.getRuntimeMXBean()
-          .getName()
-          .replaceFirst(".*@", "");
-    }
+  private static Optional<RunRecord> read(WorkFolder folder, long number) {
+    return number == 0 ? Optional.empty() : RunRecord.read(folder.storage(), file(folder, number));
   }
 }
