@@ -32,6 +32,17 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>glue</artifactId>
     </dependency>
+    <!-- A Glue catalog may ask for Lake Formation, and for a lock in DynamoDB. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>lakeformation</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>dynamodb</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-hive-metastore</artifactId>

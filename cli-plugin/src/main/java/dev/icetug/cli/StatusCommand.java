@@ -7,7 +7,7 @@ import dev.icetug.core.JsonObject;
 import dev.icetug.core.Quantities;
 import dev.icetug.migrator.service.RunStatus;
 import dev.icetug.migrator.state.ReplicaStatus;
-import dev.icetug.migrator.state.RunLease;
+import dev.icetug.migrator.state.RunRecord;
 import dev.icetug.migrator.state.TableState;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -63,7 +63,7 @@ final class StatusCommand implements Subcommand {
   }
 
   private void printMigration(RunStatus status, Terminal terminal, JsonObject json) {
-    RunLease.Run run = status.run();
+    RunRecord run = status.run();
     List<FleetText.Row> rows = status.tables().stream().map(table -> row(table, status)).toList();
     terminal.line(
         "The run that started at %s is %s, with %s of %s done."

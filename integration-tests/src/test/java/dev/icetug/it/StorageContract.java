@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -114,5 +115,27 @@ abstract class StorageContract {
     assertThatThrownBy(() -> storage.open(folder + "/inner/f"))
         .isInstanceOfSatisfying(
             IcetugException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.MISSING_FILE));
+  }
+
+  @Test
+  void aFileThatIsReplacedIsNeverAbsent() {
+    String file = folder + "/hint";
+    storage.write(file, bytes(1), WriteMode.CREATE);
+
+    CompletableFuture<Void> writer =
+        CompletableFuture.runAsync(
+            () -> {
+              for (int size = 2; size <= 12; size++) {
+                storage.write(file, bytes(size), WriteMode.REPLACE);
+              }
+            });
+    while (!writer.isDone()) {
+      assertThat(storage.file(file))
+          .hasValueSatisfying(found -> assertThat(found.length()).isPositive());
+    }
+    writer.join();
+
+    assertThat(storage.read(file)).isEqualTo(bytes(12));
+    assertThat(storage.list(folder)).hasSize(1);
   }
 }
