@@ -130,7 +130,7 @@ class CatalogHazardsTest {
   void aRestCatalogKeepsACommitThatRacesWithMovingItsEntry(boolean overwrites) throws Exception {
     RestCatalogServer server =
         overwrites
-            ? RestCatalogServer.startWithOverwrite(dir.resolve("rest"), dir + "/rest")
+            ? RestCatalogServer.reference(dir + "/rest").withOverwrite().start(dir.resolve("rest"))
             : RestCatalogServer.start(dir.resolve("rest"), dir + "/rest");
     use(server, server.catalogProperties(), "uri");
     for (String request : List.of("rename", "register")) {

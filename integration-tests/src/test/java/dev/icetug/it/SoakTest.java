@@ -154,7 +154,10 @@ class SoakTest {
               MinioServer.start(dir.resolve("minio"), "soak-access", "soak-secret-value", "lake"));
       String root = "s3a://lake/replica";
       RestCatalogServer rest =
-          started(RestCatalogServer.start(dir.resolve("rest"), root, minio.settings(), Map.of()));
+          started(
+              RestCatalogServer.reference(root)
+                  .reaching(minio.settings())
+                  .start(dir.resolve("rest")));
       storeProxy = started(new InterceptingProxy(minio.s3().uri()));
       catalogProxy = started(new InterceptingProxy(rest.uri()));
       Map<String, String> direct = new HashMap<>(rest.catalogProperties());

@@ -28,11 +28,10 @@ class VendedCredentialsTest {
     try (MinioServer minio =
             MinioServer.start(dir.resolve("minio"), "vended-user", "vended-secret", "lake");
         RestCatalogServer rest =
-            RestCatalogServer.start(
-                dir.resolve("rest"),
-                "s3a://lake/",
-                minio.settings(),
-                minio.s3().fileIoProperties())) {
+            RestCatalogServer.reference("s3a://lake/")
+                .reaching(minio.settings())
+                .vending(minio.s3().fileIoProperties())
+                .start(dir.resolve("rest"))) {
       Path file =
           Files.writeString(
               dir.resolve("catalogs"),

@@ -3,6 +3,7 @@ package dev.icetug.servers;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -15,37 +16,90 @@ public final class RestCatalogServer implements AutoCloseable {
   }
 
   public static RestCatalogServer start(Path folder, String warehouse) throws IOException {
-    return start(folder, warehouse, Map.of(), Map.of());
+    return reference(warehouse).start(folder);
+  }
+
+  public static Builder reference(String warehouse) {
+    return new Builder("reference", warehouse);
   }
 
   /**
-   * Starts a catalog whose tables may be on other stores.
-   *
-   * @param hadoopSettings how the server itself reaches HDFS, ofs and S3
-   * @param tableConfig returned with each table, as vended credentials are
+   * As release 1.5, or as 1.6 {@link Builder#withOverwrite}. Without {@link Builder#vending} it has
+   * no STS.
    */
-  public static RestCatalogServer start(
-      Path folder,
-      String warehouse,
-      Map<String, String> hadoopSettings,
-      Map<String, String> tableConfig)
-      throws IOException {
-    Map<String, String> options = new HashMap<>(Sections.of("hadoop", hadoopSettings));
-    options.putAll(Sections.of("table", tableConfig));
-    options.put("warehouse", warehouse);
-    return new RestCatalogServer(
-        ServerJvm.start("rest", "dev.icetug.servers.rest.RestMain", folder, options));
+  public static Builder polaris(String baseLocation) {
+    return new Builder("polaris", baseLocation);
   }
 
-  /** Starts a catalog that can register over an existing entry, which the reference one cannot. */
-  public static RestCatalogServer startWithOverwrite(Path folder, String warehouse)
-      throws IOException {
-    return new RestCatalogServer(
-        ServerJvm.start(
-            "rest",
-            "dev.icetug.servers.rest.RestMain",
-            folder,
-            Map.of("warehouse", warehouse, "overwrite", "true")));
+  public static Builder lakekeeper(String warehouse) {
+    return new Builder("lakekeeper", warehouse).withOverwrite();
+  }
+
+  public static Builder nessie(String warehouse) {
+    return new Builder("nessie", warehouse);
+  }
+
+  /** As the REST endpoints of S3 Tables and Glue. */
+  public static Builder aws(String warehouse) {
+    return new Builder("aws", warehouse);
+  }
+
+  /** As Unity Catalog's open source server. */
+  public static Builder readOnly(String warehouse) {
+    return new Builder("read-only", warehouse);
+  }
+
+  /** The reference server, or a profile that gives it the rules of another one. */
+  public static final class Builder {
+    private final Map<String, String> options = new HashMap<>();
+
+    private Builder(String profile, String warehouse) {
+      options.put("profile", profile);
+      options.put("warehouse", warehouse);
+    }
+
+    /** How the server itself reaches HDFS, ofs and S3. */
+    public Builder reaching(Map<String, String> hadoopSettings) {
+      options.putAll(Sections.of("hadoop", hadoopSettings));
+      return this;
+    }
+
+    /** What it returns with each table. */
+    public Builder vending(Map<String, String> tableConfig) {
+      options.putAll(Sections.of("table", tableConfig));
+      return this;
+    }
+
+    /** Polaris then vends the access key {@code until-MILLIS}, which is named after its expiry. */
+    public Builder withKeysThatLast(Duration lifetime) {
+      options.put("lifetime", Long.toString(lifetime.toMillis()));
+      return this;
+    }
+
+    /** What Polaris or Lakekeeper returns as its defaults. */
+    public Builder withProperties(Map<String, String> properties) {
+      options.putAll(Sections.of("catalog", properties));
+      return this;
+    }
+
+    /**
+     * Polaris then allows a table anywhere in its base location, by a setting that no client sees.
+     */
+    public Builder withUnstructuredLocations() {
+      options.put("unstructured", "true");
+      return this;
+    }
+
+    /** It then registers over an existing entry when asked to. */
+    public Builder withOverwrite() {
+      options.put("overwrite", "true");
+      return this;
+    }
+
+    public RestCatalogServer start(Path folder) throws IOException {
+      return new RestCatalogServer(
+          ServerJvm.start("rest", "dev.icetug.servers.rest.RestMain", folder, options));
+    }
   }
 
   public URI uri() {

@@ -1,5 +1,6 @@
 package dev.icetug.servers.rest;
 
+import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.icetug.servers.Loopback;
 import dev.icetug.servers.Sections;
@@ -9,7 +10,9 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.rest.RESTCatalogServlet;
 
@@ -43,10 +46,40 @@ public final class RestMain {
 
     System.setProperty("sun.net.httpserver.nodelay", "true");
     HttpServer server = HttpServer.create(Loopback.anyPort(), 0);
-    VendingAdapter adapter = new VendingAdapter(catalog, Sections.read("table", options));
-    server.createContext("/", new ServletBridge(new RESTCatalogServlet(adapter)));
+    String profile = options.getOrDefault("profile", "reference");
+    VendingAdapter adapter =
+        new VendingAdapter(
+            catalog, profile.equals("polaris") ? Map.of() : Sections.read("table", options));
+    Backend backend =
+        new Backend(
+            new ServletBridge(new RESTCatalogServlet(adapter)), catalog, new HadoopFileIO(conf));
+    Function<Call, Reply> answers =
+        switch (profile) {
+          case "polaris" -> new PolarisProfile(backend, options);
+          case "lakekeeper" -> new LakekeeperProfile(backend, options);
+          case "nessie" -> new NessieProfile(backend);
+          case "aws" -> new AwsProfile(backend);
+          case "read-only" -> new ReadOnlyProfile(backend);
+          default -> backend::answer;
+        };
+    server.createContext("/", exchange -> serve(exchange, answers));
     server.setExecutor(Executors.newCachedThreadPool());
     server.start();
     return Map.of("uri", Loopback.http(server.getAddress().getPort()).toString());
+  }
+
+  private static void serve(HttpExchange exchange, Function<Call, Reply> answers)
+      throws IOException {
+    try (exchange) {
+      Reply reply;
+      try {
+        reply = answers.apply(Call.of(exchange));
+      } catch (RuntimeException e) {
+        // The JDK's server would drop the connection and log nothing.
+        e.printStackTrace();
+        reply = Reply.error(500, e.getClass().getSimpleName(), String.valueOf(e.getMessage()));
+      }
+      reply.send(exchange);
+    }
   }
 }
