@@ -37,7 +37,9 @@ public final class Warnings {
     RECORD_DAMAGED,
     LEAVES_ENCRYPTION,
     PROPERTY_IGNORED,
-    SERVER_SIDE_COPY_NOT_USED
+    SERVER_SIDE_COPY_NOT_USED,
+    HISTORY_NOT_SERVED,
+    ENTRY_NOT_RESTORABLE
   }
 
   /** One warning about one file. */

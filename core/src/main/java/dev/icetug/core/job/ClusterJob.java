@@ -10,7 +10,9 @@ import dev.icetug.core.Secrets;
 import dev.icetug.core.location.LocationNormalizer;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.StoragePair;
+import dev.icetug.core.storage.hadoop.CatalogCredentials;
 import dev.icetug.core.storage.hadoop.HadoopSettings;
+import dev.icetug.core.storage.s3.VendedCredentials;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
 import java.util.Collection;
@@ -86,6 +88,8 @@ public final class ClusterJob {
                     && Secrets.isSecretKey(key)
                     && isCredential(key))
         .forEach(key -> conf.unset(S3A_PREFIX + key));
+    // Each bucket gets these in the form that S3A reads.
+    conf.getValByRegex("^icetug\\.s3\\.").keySet().forEach(conf::unset);
     JobServices.merge(source, target, conf);
     targetAddresses.forEach(address -> JobServices.requireSameMeaning(address, source, target));
     Map<String, Map<String, String>> buckets = new HashMap<>();
@@ -139,7 +143,17 @@ public final class ClusterJob {
           .forEach(key -> settings.put(key, side.get(S3A_PREFIX + key, "")));
     }
     settings.putAll(side.getPropsWithPrefix(BUCKET_PREFIX + bucket + "."));
-    if (settings.getOrDefault("access.key", "").isEmpty() && side.get(PROVIDERS, "").isEmpty()) {
+    boolean hasKeys =
+        !settings.getOrDefault("access.key", "").isEmpty() || !side.get(PROVIDERS, "").isEmpty();
+    String providers = side.get(CatalogCredentials.PROVIDERS, "");
+    if (providers.endsWith(CatalogCredentials.VENDED_PROVIDER)) {
+      settings.put(
+          "aws.credentials.provider",
+          hasKeys
+              ? providers.replace("," + CatalogCredentials.VENDED_PROVIDER, "")
+              : CatalogCredentials.KEY_PROVIDERS);
+      settings.putAll(hasKeys ? Map.of() : VendedCredentials.current(side));
+    } else if (!hasKeys) {
       // Containers do not inherit this process's environment.
       AWS_VARIABLES.forEach(
           (key, variable) ->

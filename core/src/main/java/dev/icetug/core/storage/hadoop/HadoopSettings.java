@@ -34,7 +34,8 @@ public final class HadoopSettings {
           "fs.s3.impl", S3A,
           "fs.s3n.impl", S3A,
           "fs.s3a.aws.credentials.provider",
-              "org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider,org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider",
+              CatalogCredentials.KEY_PROVIDERS
+                  + ",software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider",
           // Keys that were written through ofs have no ETag.
           "fs.s3a.input.stream.type", "classic",
           "fs.s3a.change.detection.version.required", "false",
@@ -59,7 +60,9 @@ public final class HadoopSettings {
       }
     }
     settings.values().forEach(conf::set);
+    CatalogCredentials.apply(settings, conf);
     DEFAULTS.forEach((key, value) -> setDefault(conf, key, value));
+    CatalogCredentials.assumeRole(conf);
     Stream.of("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
         .map(System::getenv)
         .filter(Objects::nonNull)
