@@ -1,7 +1,9 @@
 package dev.icetug.migrator.catalog;
 
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table in a catalog.
@@ -10,6 +12,19 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * @param settings storage settings that came with it, such as vended credentials
  */
 public record CatalogEntry(TableIdentifier name, String pointer, Map<String, String> settings) {
+  /** Two loads of one entry are equal, although a catalog may vend other keys for each. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof CatalogEntry entry
+        && name.equals(entry.name)
+        && pointer.equals(entry.pointer);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(name, pointer);
+  }
+
   /** Leaves out the settings, which may be secrets. */
   @Override
   public String toString() {

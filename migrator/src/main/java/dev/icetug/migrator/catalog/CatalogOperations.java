@@ -49,9 +49,46 @@ class CatalogOperations {
         return new GlueOperations(catalog, properties);
       }
     }
+    if (catalog instanceof RESTCatalog rest) {
+      return new RestOperations(rest, properties);
+    }
     return catalog instanceof HadoopCatalog
         ? new HadoopOperations(catalog, properties)
         : new CatalogOperations(catalog, properties);
+  }
+
+  CatalogRules rules() {
+    return CatalogRules.NONE;
+  }
+
+  /** The catalog properties that the server has added to the user's. */
+  Map<String, String> serverProperties() {
+    return Map.of();
+  }
+
+  /**
+   * The table as readers get it, from a catalog that does not simply hand them its metadata file.
+   */
+  Optional<TableMetadata> served(TableIdentifier name) {
+    return Optional.empty();
+  }
+
+  /** What dropping an entry loses, that registering the table again does not bring back. */
+  Optional<String> lostByDropping() {
+    return Optional.empty();
+  }
+
+  /** A table's storage settings, with credentials that are fresh. */
+  Map<String, String> vend(TableIdentifier name) {
+    return find(name).map(CatalogEntry::settings).orElse(Map.of());
+  }
+
+  Table load(TableIdentifier name) {
+    return catalog.loadTable(name);
+  }
+
+  List<Namespace> children(SupportsNamespaces namespaces, Namespace parent) {
+    return namespaces.listNamespaces(parent);
   }
 
   boolean hasNestedNamespaces() {
@@ -94,7 +131,7 @@ class CatalogOperations {
       Map<String, String> settings = new HashMap<>();
       String pointer =
           CatalogFileIO.pointerOf(
-              () -> catalog.loadTable(name),
+              () -> load(name),
               loaded -> {
                 settings.putAll(S3Properties.vendedFor(loaded, properties));
                 return operations(loaded).current().metadataFileLocation();
@@ -161,11 +198,10 @@ class CatalogOperations {
   }
 
   /**
-   * A REST commit cannot name a file. A caller's own catalog would write a new one, and might then
-   * delete old ones of the source.
+   * A caller's own catalog would write a new file, and might then delete old ones of the source.
    */
   boolean canCommitExistingFile() {
-    return !properties.isEmpty() && !(catalog instanceof RESTCatalog);
+    return !properties.isEmpty();
   }
 
   void commit(TableOperations operations, TableMetadata base, String metadataFile) {
@@ -182,10 +218,16 @@ class CatalogOperations {
     if (overwrite(aside, metadataFile)) {
       rename(aside, entry.name());
     } else {
-      catalog.registerTable(entry.name(), metadataFile);
-      catalog.dropTable(aside, false);
+      registerInPlaceOf(
+          new CatalogEntry(aside, entry.pointer(), Map.of()), entry.name(), metadataFile);
     }
     return true;
+  }
+
+  /** Makes the successor of an entry that waits under a temporary name, and drops that. */
+  void registerInPlaceOf(CatalogEntry waiting, TableIdentifier name, String metadataFile) {
+    catalog.registerTable(name, metadataFile);
+    catalog.dropTable(waiting.name(), false);
   }
 
   /**

@@ -32,14 +32,17 @@ public record CatalogPair(
   /** Names the properties that ask for something of S3 which icetug does not do. */
   public void warnOfIgnoredProperties(Warnings warnings) {
     for (CatalogSpec spec : Stream.concat(source.stream(), target.stream()).toList()) {
-      List<String> ignored = S3Properties.ignored(spec.properties());
-      if (!ignored.isEmpty()) {
-        warnings.add(
-            Warnings.Code.PROPERTY_IGNORED,
-            spec.name(),
-            "icetug reads and writes files without these properties of the catalog %s: %s. If they matter, give their fs.s3a.* equivalents with --source-conf or --target-conf."
-                .formatted(spec.name(), String.join(", ", ignored)));
-      }
+      warnOfIgnored(spec.name(), S3Properties.ignored(spec.properties()), warnings);
+    }
+  }
+
+  static void warnOfIgnored(String catalog, List<String> ignored, Warnings warnings) {
+    if (!ignored.isEmpty()) {
+      warnings.add(
+          Warnings.Code.PROPERTY_IGNORED,
+          catalog,
+          "icetug reads and writes files without these properties of the catalog %s: %s. If they matter, give their fs.s3a.* equivalents with --source-conf or --target-conf."
+              .formatted(catalog, String.join(", ", ignored)));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.icetug.migrator.catalog;
 
+import dev.icetug.core.Warnings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +16,13 @@ public record Catalogs(
     Optional<TableCatalog> target,
     Map<Namespace, Namespace> namespaces)
     implements AutoCloseable {
+  /** Names the properties by which a server asks for something of S3 that icetug does not do. */
+  public void warnOfIgnoredProperties(Warnings warnings) {
+    for (TableCatalog catalog : Stream.concat(source.stream(), target.stream()).toList()) {
+      CatalogPair.warnOfIgnored(catalog.name(), catalog.ignoredServerProperties(), warnings);
+    }
+  }
+
   /** The name that a table of the source has in the target catalog. */
   public TableIdentifier targetName(TableIdentifier sourceName) {
     return TableIdentifier.of(

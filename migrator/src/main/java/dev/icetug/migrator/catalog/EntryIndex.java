@@ -10,12 +10,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NotFoundException;
 
 /**
@@ -35,6 +35,21 @@ public final class EntryIndex {
 
   public List<CatalogEntry> all() {
     return under(Namespace.empty(), name -> true);
+  }
+
+  /** All entries, or those of these namespaces if the caller may not list the catalog's. */
+  public List<CatalogEntry> allOrUnder(Set<Namespace> known) {
+    try {
+      return all();
+    } catch (IcetugException e) {
+      if (e.getCause() == null || !catalog.operations().isDenial(e.getCause())) {
+        throw e;
+      }
+      return known.stream()
+          .flatMap(namespace -> under(namespace, name -> true).stream())
+          .distinct()
+          .toList();
+    }
   }
 
   /** The chosen tables in a namespace and below it, as they were when first read. */
@@ -61,13 +76,13 @@ public final class EntryIndex {
    * Returns the fallback if access is forbidden, the metadata file is missing or the format is
    * unsupported. Such an entry is assumed not to be a copy that icetug made.
    */
-  private static <T> T unlessOutOfReach(Supplier<T> read, T otherwise) {
+  private <T> T unlessOutOfReach(Supplier<T> read, T otherwise) {
     try {
       return read.get();
     } catch (IcetugException e) {
       Throwable cause = e.getCause();
       if (e.code() == ErrorCode.UNSUPPORTED_FORMAT
-          || cause instanceof ForbiddenException
+          || (cause != null && catalog.operations().isDenial(cause))
           || cause instanceof NotFoundException) {
         return otherwise;
       }

@@ -50,6 +50,17 @@ final class GlueOperations extends CatalogOperations {
   }
 
   @Override
+  CatalogRules rules() {
+    return new GlueRules();
+  }
+
+  @Override
+  Optional<String> lostByDropping() {
+    return Optional.of(
+        "its Glue table versions, and any Lake Formation grants and optimizer settings");
+  }
+
+  @Override
   boolean isDenial(Throwable failure) {
     return failure instanceof AwsServiceException refusal
         && refusal.awsErrorDetails() != null
@@ -72,7 +83,19 @@ final class GlueOperations extends CatalogOperations {
   Optional<CatalogEntry> find(TableIdentifier name) {
     return read(name)
         .flatMap(
-            table -> new MetastoreEntry(name, table.tableType(), thawed(table)).asIcebergTable());
+            table ->
+                new MetastoreEntry(name, table.tableType(), thawed(table))
+                    .asIcebergTable()
+                    .map(
+                        entry ->
+                            LakeFormation.governs(properties, table)
+                                ? LakeFormation.withCredentialsOnDemand(entry)
+                                : entry));
+  }
+
+  @Override
+  Map<String, String> vend(TableIdentifier name) {
+    return LakeFormation.vend(properties, name);
   }
 
   @Override

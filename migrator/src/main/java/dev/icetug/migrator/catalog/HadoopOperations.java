@@ -25,11 +25,6 @@ final class HadoopOperations extends CatalogOperations {
     throw new UnsupportedOperationException("a drop from a Hadoop catalog deletes the files");
   }
 
-  @Override
-  boolean canCommitExistingFile() {
-    return !properties.isEmpty();
-  }
-
   /** The catalog finds versions by their names, so it is given a copy of the file to write. */
   @Override
   void commit(TableOperations operations, TableMetadata base, String metadataFile) {

@@ -2,14 +2,17 @@ package dev.icetug.migrator.catalog;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.storage.hadoop.CatalogCredentials;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SupportsStorageCredentials;
@@ -23,7 +26,24 @@ final class S3Properties {
           "s3.session-token", "fs.s3a.session.token",
           "s3.endpoint", "fs.s3a.endpoint",
           "s3.path-style-access", "fs.s3a.path.style.access",
-          "client.region", "fs.s3a.endpoint.region");
+          "client.region", "fs.s3a.endpoint.region",
+          "client.credentials-provider", CatalogCredentials.PROVIDERS,
+          "client.assume-role.arn", "fs.s3a.assumed.role.arn",
+          "client.assume-role.external-id", "fs.s3a.assumed.role.external.id",
+          "client.assume-role.session-name", "fs.s3a.assumed.role.session.name");
+
+  private static final String ACCESS_POINTS = "s3.access-points.";
+  private static final String EXPIRY = "s3.session-token-expires-at-ms";
+
+  /** The settings that say how an object is stored, rather than how it is reached. */
+  private static final Pattern FOR_WRITES =
+      Pattern.compile("fs\\.s3a\\.(encryption|acl|create)\\..*");
+
+  /**
+   * Those that concern only requests that icetug never makes, or that it has its own way to make.
+   */
+  private static final Pattern WITHOUT_BEARING =
+      Pattern.compile("s3\\.delete.*|client\\.refresh-credentials-.*");
 
   private static final Map<String, String> ENCRYPTION =
       Map.of(
@@ -34,7 +54,15 @@ final class S3Properties {
    * itself.
    */
   private static final Set<String> TRANSLATED =
-      Set.of("s3.sse.type", "s3.sse.key", "s3.sse.md5", "s3.acl", "s3.write.storage-class");
+      Set.of(
+          "s3.sse.type",
+          "s3.sse.key",
+          "s3.sse.md5",
+          "s3.acl",
+          "s3.write.storage-class",
+          "client.assume-role.region",
+          "client.assume-role.timeout-sec",
+          EXPIRY);
 
   private S3Properties() {}
 
@@ -45,10 +73,51 @@ final class S3Properties {
             Optional.ofNullable(properties.get(property))
                 .ifPresent(value -> settings.put(setting, value)));
     addEncryption(properties, settings);
+    addRole(properties, settings);
+    properties.forEach(
+        (key, arn) -> {
+          if (key.startsWith(ACCESS_POINTS)) {
+            settings.put(
+                "fs.s3a.bucket." + key.substring(ACCESS_POINTS.length()) + ".accesspoint.arn", arn);
+          }
+        });
     Optional.ofNullable(properties.get("s3.acl"))
         .ifPresent(acl -> settings.put("fs.s3a.acl.default", camelCase(acl)));
     Optional.ofNullable(properties.get("s3.write.storage-class"))
         .ifPresent(name -> settings.put("fs.s3a.create.storage.class", name));
+    return settings;
+  }
+
+  private static void addRole(Map<String, String> properties, Map<String, String> settings) {
+    if (!properties.containsKey("client.assume-role.arn")) {
+      return;
+    }
+    settings.put(CatalogCredentials.ASSUME_ROLE, "true");
+    settings.put(
+        "fs.s3a.assumed.role.session.duration",
+        properties.getOrDefault("client.assume-role.timeout-sec", "3600") + "s");
+    String region = properties.get("client.assume-role.region");
+    if (region == null) {
+      return;
+    }
+    settings.putIfAbsent("fs.s3a.endpoint.region", region);
+    // S3A takes a region for STS only with an endpoint, which would hide one that the environment
+    // names.
+    if (Stream.of("AWS_REGION", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_STS")
+        .map(System::getenv)
+        .allMatch(Objects::isNull)) {
+      settings.put(
+          "fs.s3a.assumed.role.sts.endpoint",
+          "sts.%s.%s"
+              .formatted(region, region.startsWith("cn-") ? "amazonaws.com.cn" : "amazonaws.com"));
+      settings.put("fs.s3a.assumed.role.sts.endpoint.region", region);
+    }
+  }
+
+  /** The encryption, ACL and storage class among a catalog's properties. */
+  static Map<String, String> asWriteSettings(Map<String, String> properties) {
+    Map<String, String> settings = asSettings(properties);
+    settings.keySet().removeIf(FOR_WRITES.asMatchPredicate().negate());
     return settings;
   }
 
@@ -84,6 +153,11 @@ final class S3Properties {
     return properties.keySet().stream()
         .filter(key -> key.startsWith("s3.") || key.startsWith("client."))
         .filter(key -> !S3A_NAMES.containsKey(key) && !TRANSLATED.contains(key))
+        .filter(key -> !key.startsWith(ACCESS_POINTS) && !WITHOUT_BEARING.matcher(key).matches())
+        .filter(
+            key ->
+                !(key.equals("client.factory")
+                    && String.valueOf(properties.get(key)).startsWith("org.apache.iceberg.")))
         .sorted()
         .toList();
   }
@@ -104,10 +178,14 @@ final class S3Properties {
           .ifPresent(credential -> vended.putAll(credential.config()));
     }
     vended.entrySet().removeAll(catalogProperties.entrySet());
-    Map<String, String> settings = asSettings(vended);
-    if (settings.containsKey("fs.s3a.access.key")) {
-      // A token of other keys must not be sent with these.
-      settings.putIfAbsent("fs.s3a.session.token", "");
+    Map<String, String> settings = new HashMap<>();
+    // A server chooses neither the classes that this process loads nor the roles that it assumes.
+    vended.keySet().removeIf(key -> key.matches("client\\.(credentials-provider|assume-role).*"));
+    asSettings(vended)
+        .forEach(
+            (key, value) -> settings.put(key.replace("fs.s3a.", CatalogCredentials.VENDED), value));
+    if (vended.containsKey(EXPIRY)) {
+      settings.put(CatalogCredentials.VENDED + CatalogCredentials.EXPIRES, vended.get(EXPIRY));
     }
     return settings;
   }

@@ -5,6 +5,8 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.TemporaryFolder;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.hadoop.CatalogCredentials;
+import dev.icetug.core.storage.hadoop.CredentialIssuers;
 import dev.icetug.core.storage.hadoop.HadoopSettings;
 import java.io.Closeable;
 import java.io.IOException;
@@ -23,6 +25,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
@@ -38,6 +41,7 @@ public final class TableCatalog implements AutoCloseable {
   private final String storageId = UUID.randomUUID().toString();
   private final Catalog catalog;
   private final CatalogOperations operations;
+  private final Storage storage;
   private final Set<Namespace> knownNamespaces = new HashSet<>();
 
   /**
@@ -50,10 +54,38 @@ public final class TableCatalog implements AutoCloseable {
     try {
       this.catalog = spec.given().orElseGet(() -> connect(properties, storage));
       this.operations = call("connect", () -> CatalogOperations.of(catalog, properties));
+      this.storage = withServersWriteSettings(storage);
     } catch (IcetugException e) {
       CatalogFileIO.STORAGES.remove(storageId);
       throw e;
     }
+    CredentialIssuers.add(
+        storageId,
+        table ->
+            call("vend credentials for " + table, () -> operations.vend(TableNames.parse(table))));
+  }
+
+  private Storage withServersWriteSettings(Storage given) {
+    Map<String, String> settings = S3Properties.asWriteSettings(operations.serverProperties());
+    // A key belongs to its kind of encryption, so the user's choice of that replaces both.
+    if (given.settings().values().containsKey("fs.s3a.encryption.algorithm")) {
+      settings.remove("fs.s3a.encryption.key");
+    }
+    settings.keySet().removeAll(given.settings().values().keySet());
+    return given.withSettings(settings);
+  }
+
+  /**
+   * The storage that it was given, with any encryption, ACL or storage class that its server asks
+   * for.
+   */
+  public Storage storage() {
+    return storage;
+  }
+
+  /** The server's S3 properties that have no effect on how icetug reaches files. */
+  List<String> ignoredServerProperties() {
+    return S3Properties.ignored(operations.serverProperties());
   }
 
   private Map<String, String> clientProperties() {
@@ -64,7 +96,10 @@ public final class TableCatalog implements AutoCloseable {
     properties.put(CatalogFileIO.STORAGE_ID, storageId);
     // Glue allows names, such as those with hyphens, that Iceberg's client would call absent.
     properties.put("glue.skip-name-validation", "true");
-    properties.putIfAbsent("header.X-Iceberg-Access-Delegation", "vended-credentials");
+    if (Boolean.parseBoolean(properties.get("glue.lakeformation-enabled"))) {
+      properties.putIfAbsent(
+          "client.factory", "org.apache.iceberg.aws.lakeformation.LakeFormationAwsClientFactory");
+    }
     // Hive's client is not safe for concurrent use, and SQLite has one writer.
     properties.putIfAbsent(
         "clients", properties.getOrDefault("uri", "").startsWith("jdbc:sqlite:") ? "1" : "4");
@@ -136,7 +171,8 @@ public final class TableCatalog implements AutoCloseable {
     List<Namespace> all = new ArrayList<>(parent.isEmpty() ? List.of() : List.of(parent));
     if ((parent.isEmpty() || operations.hasNestedNamespaces())
         && catalog instanceof SupportsNamespaces namespaces) {
-      for (Namespace child : call("list its namespaces", () -> namespaces.listNamespaces(parent))) {
+      for (Namespace child :
+          call("list its namespaces", () -> operations.children(namespaces, parent))) {
         if (child.length() > parent.length()
             && !Arrays.asList(child.levels()).contains("_icetug")) {
           all.addAll(namespacesFrom(child));
@@ -148,7 +184,32 @@ public final class TableCatalog implements AutoCloseable {
 
   /** Nothing for a name that is free, a view, or a table of another format. */
   public Optional<CatalogEntry> find(TableIdentifier table) {
-    return call("load " + table, () -> operations.find(table));
+    return call("load " + table, () -> operations.find(table)).map(this::renewable);
+  }
+
+  /** Says where to get fresh credentials in place of those that came with an entry. */
+  private CatalogEntry renewable(CatalogEntry entry) {
+    if (!entry.settings().containsKey(CatalogCredentials.VENDED + CatalogCredentials.ACCESS_KEY)
+        && !entry.settings().containsKey(CatalogCredentials.VENDED + CatalogCredentials.TABLE)) {
+      return entry;
+    }
+    Map<String, String> settings = new HashMap<>(entry.settings());
+    settings.put(CatalogCredentials.VENDED + CatalogCredentials.ISSUER, storageId);
+    settings.put(
+        CatalogCredentials.VENDED + CatalogCredentials.TABLE, TableNames.quoted(entry.name()));
+    return new CatalogEntry(entry.name(), entry.pointer(), settings);
+  }
+
+  /**
+   * The table as readers get it, from a catalog that does not simply hand them its metadata file.
+   */
+  public Optional<TableMetadata> served(TableIdentifier table) {
+    return call("load " + table, () -> operations.served(table));
+  }
+
+  /** What dropping an entry loses, that registering the table again does not bring back. */
+  public Optional<String> lostByDropping() {
+    return operations.lostByDropping();
   }
 
   /** What a name is that {@link #find} does not find, such as "a view"; nothing if it is free. */
@@ -162,7 +223,7 @@ public final class TableCatalog implements AutoCloseable {
     call("register " + table, () -> catalog.registerTable(table, metadataFile));
   }
 
-  private synchronized void createNamespaces(Namespace namespace) {
+  synchronized void createNamespaces(Namespace namespace) {
     if (!(catalog instanceof SupportsNamespaces namespaces)) {
       return;
     }
@@ -300,6 +361,8 @@ public final class TableCatalog implements AutoCloseable {
   @Override
   public void close() {
     CatalogFileIO.STORAGES.remove(storageId);
+    CredentialIssuers.remove(storageId);
+    storage.close();
     operations.close();
     try {
       if (spec.given().isEmpty() && catalog instanceof Closeable closeable) {

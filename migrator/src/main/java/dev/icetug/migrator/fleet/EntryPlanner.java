@@ -22,7 +22,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
@@ -62,8 +65,16 @@ final class EntryPlanner {
     this.setup = setup;
     this.catalog = setup.catalogs().target().orElseThrow();
     this.unclaimed = new OwnEntries(setup, context, selected, () -> unclaimed);
+    Set<Namespace> namespaces =
+        selected.stream()
+            .map(table -> table.targetName().orElseThrow().namespace())
+            .collect(Collectors.toSet());
     this.wholeCatalog =
-        new OwnEntries(setup, context, selected, setup.targetEntries().orElseThrow()::all);
+        new OwnEntries(
+            setup,
+            context,
+            selected,
+            () -> setup.targetEntries().orElseThrow().allOrUnder(namespaces));
   }
 
   Placement locate(TableTask task, TableRecord record, Warnings warnings) {

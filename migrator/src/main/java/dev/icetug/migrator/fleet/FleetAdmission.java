@@ -1,6 +1,8 @@
 package dev.icetug.migrator.fleet;
 
 import dev.icetug.core.IcetugException;
+import dev.icetug.migrator.catalog.Acceptance;
+import dev.icetug.migrator.catalog.Candidate;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.EntryIndex;
 import dev.icetug.migrator.table.MigrateRequest;
@@ -99,14 +101,35 @@ public final class FleetAdmission {
                 planner.locate(task, run.recordOf(task), tableContext.warnings()));
     Map<String, EntryPlanner.Placement> owners = EntryPlanner.byOwnPointer(placements);
     List<TableTask> decided = new ArrayList<>();
+    Set<TableRef> withoutEntry = new HashSet<>();
     for (EntryPlanner.Placement placement : placements) {
       try {
         decided.add(planner.decide(placement, owners));
+        if (placement.own().isEmpty()) {
+          withoutEntry.add(placement.task().ref());
+        }
       } catch (IcetugException e) {
         run.recordFailure(placement.task().ref(), e);
       }
     }
-    return decided;
+    return run.forEachTable(
+        "Asking the target catalog",
+        decided,
+        (task, tableContext) -> {
+          if (withoutEntry.contains(task.ref())) {
+            requirePlace(task.table().candidate().orElseThrow());
+          }
+          return task;
+        });
+  }
+
+  private void requirePlace(Candidate table) {
+    Acceptance acceptance = new Acceptance(setup.catalogs().target().orElseThrow());
+    if (setup.request().has(MigrateRequest.Flag.DRY_RUN)) {
+      acceptance.predictPlace(table);
+    } else {
+      acceptance.requirePlace(table);
+    }
   }
 
   /**

@@ -271,7 +271,9 @@ public record Operations(StoragePair sides, RunContext context) {
 
   private Catalogs connect(CatalogPair catalogs) {
     catalogs.warnOfIgnoredProperties(context.warnings());
-    return catalogs.connect(sides);
+    Catalogs connected = catalogs.connect(sides);
+    connected.warnOfIgnoredProperties(context.warnings());
+    return connected;
   }
 
   private LiveSource liveSource(String table) {

@@ -3,6 +3,7 @@ package dev.icetug.migrator.table;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
+import dev.icetug.migrator.catalog.Acceptance;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.catalog.TableNames;
@@ -76,11 +77,16 @@ final class Cutover {
    * table. Otherwise only an entry that already points into the target may be updated.
    */
   Result run(boolean fullyVerified) {
+    // The table may have changed since the preflight, as by an upgrade of its format.
+    new Acceptance(catalog)
+        .requireTable(Preflight.candidate(name, table.pinned(), table.relocation()));
     Registered registered = register(fullyVerified);
     if (registered == Registered.LOST_RACE || registered == Registered.NEEDS_FULL_VERIFICATION) {
       return Result.retry(registered);
     }
     record.registered(TableNames.quoted(name), table.targetMetadata());
+    new ServedTable(catalog, name, table.outlineAsMoved(setup.request()), table.targetMetadata())
+        .compare(table.context().warnings());
     String source = sourcePointer();
     boolean inCatalog = table.table().ref() instanceof TableRef.InCatalog;
     boolean movedInPlace = inCatalog && setup.isAtTarget(source);

@@ -8,6 +8,7 @@ import dev.icetug.core.table.TableIdentity;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.EntryIndex;
+import dev.icetug.migrator.catalog.TableCatalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -23,7 +24,8 @@ public record MigrationSetup(
   public static MigrationSetup of(
       StoragePair sides, Catalogs catalogs, MigrateRequest request, Parallel parallel) {
     return new MigrationSetup(
-        sides,
+        new StoragePair(
+            sides.source(), catalogs.target().map(TableCatalog::storage).orElse(sides.target())),
         catalogs,
         request,
         catalogs.source().map(catalog -> new EntryIndex(catalog, parallel)),

@@ -15,6 +15,7 @@ import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.state.TableKey;
 import dev.icetug.rewriter.PinnedTable;
 import dev.icetug.rewriter.Relocation;
+import dev.icetug.rewriter.metadata.TableOutline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +113,13 @@ final class OpenTable implements AutoCloseable {
   /** As it was when the table was opened. */
   Optional<CatalogEntry> targetEntry() {
     return targetEntry;
+  }
+
+  /** The snapshots and references that the request moves. */
+  TableOutline outlineAsMoved(MigrateRequest request) {
+    return request.has(MigrateRequest.Flag.CURRENT_SNAPSHOT_ONLY)
+        ? pinned.outline().currentOnly()
+        : pinned.outline();
   }
 
   String sourceMetadata() {

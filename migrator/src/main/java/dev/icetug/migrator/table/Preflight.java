@@ -13,6 +13,8 @@ import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.storage.compare.MarkerProbe;
 import dev.icetug.core.storage.compare.SameFileDetector;
 import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.migrator.catalog.Acceptance;
+import dev.icetug.migrator.catalog.Candidate;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.LibraryMetadata;
@@ -64,7 +66,7 @@ public final class Preflight {
     ResolvedTable table =
         setup.sources().withCurrent(ref, pointer, current -> describe(ref, current, context));
     table.targetName().ifPresent(name -> recover(setup.catalogs().target(), name, context));
-    requireRetirable(table);
+    requireRetirable(table, context);
     return table;
   }
 
@@ -99,11 +101,19 @@ public final class Preflight {
           isOneStore(pinned, plain, sides, context)
               || request.has(Flag.SIDE_BY_SIDE)
               || wouldCollideByName(outline, plain);
-      Optional<TableIdentifier> targetName =
+      Relocation relocation = new Relocation(pinned, map, sides, sideBySide);
+      Optional<Candidate> candidate =
           setup
               .catalogs()
               .target()
-              .map(catalog -> targetName(setup.catalogs(), ref, targetLocation));
+              .map(
+                  catalog ->
+                      candidate(
+                          targetName(setup.catalogs(), ref, targetLocation), pinned, relocation));
+      setup
+          .catalogs()
+          .target()
+          .ifPresent(catalog -> new Acceptance(catalog).requireTable(candidate.orElseThrow()));
       TableKey key = new TableKey(ref.name(), outline.uuid(), outline.location(), targetLocation);
       return new ResolvedTable(
           ref,
@@ -111,9 +121,17 @@ public final class Preflight {
           pinned.file(),
           map,
           sideBySide,
-          metadataFolders(outline, new Relocation(pinned, map, sides, sideBySide)),
-          targetName);
+          metadataFolders(outline, relocation),
+          candidate);
     }
+  }
+
+  static Candidate candidate(TableIdentifier name, PinnedTable pinned, Relocation relocation) {
+    return Candidate.of(
+        name,
+        pinned.outline(),
+        relocation.targetMetadata().orElseThrow(),
+        relocation.map()::mapOrKeep);
   }
 
   /** Only HDFS and Ozone have zones, whose keys decide who may read a table. */
@@ -204,7 +222,7 @@ public final class Preflight {
   }
 
   /** A retirement that cannot be made is refused before anything is copied. */
-  private void requireRetirable(ResolvedTable table) {
+  private void requireRetirable(ResolvedTable table, RunContext context) {
     if (!request.has(Flag.RETIRE_SOURCE) || !(table.ref() instanceof TableRef.InCatalog source)) {
       return;
     }
@@ -217,6 +235,17 @@ public final class Preflight {
             && catalog.name().equals(setup.catalogs().target().orElseThrow().name());
     if (entry.isPresent() && !movesInPlace) {
       catalog.requireRenamable(source.entry());
+      catalog
+          .lostByDropping()
+          .ifPresent(
+              lost ->
+                  context
+                      .warnings()
+                      .add(
+                          Warnings.Code.ENTRY_NOT_RESTORABLE,
+                          catalog.name(),
+                          "Retiring a table from the catalog %s also removes %s. The way back restores only the entry."
+                              .formatted(catalog.name(), lost)));
     }
   }
 }

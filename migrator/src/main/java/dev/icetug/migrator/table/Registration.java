@@ -5,14 +5,18 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.TableIdentity;
+import dev.icetug.migrator.catalog.Acceptance;
+import dev.icetug.migrator.catalog.Candidate;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.EntryIndex;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.catalog.TemporaryEntries;
 import dev.icetug.rewriter.PinnedTable;
 import dev.icetug.rewriter.metadata.OutlineReader;
+import dev.icetug.rewriter.metadata.TableOutline;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
@@ -25,6 +29,15 @@ public record Registration(TableCatalog catalog, Storage storage, RunContext con
    * @param expected the pointer that the entry must have, whatever version that is
    */
   public boolean register(TableIdentifier name, String metadataFile, Optional<String> expected) {
+    TableOutline outline = OutlineReader.read(metadataFile, storage.open(metadataFile));
+    new Acceptance(catalog)
+        .requireTable(Candidate.of(name, outline, metadataFile, location -> location));
+    boolean changed = point(name, metadataFile, expected);
+    new ServedTable(catalog, name, outline, metadataFile).compare(context.warnings());
+    return changed;
+  }
+
+  private boolean point(TableIdentifier name, String metadataFile, Optional<String> expected) {
     new TemporaryEntries(catalog).recover(name, context.warnings());
     CatalogEntry entry = catalog.find(name).orElse(null);
     if (entry != null && pointsTo(catalog, entry, metadataFile, storage)) {
@@ -97,7 +110,7 @@ public record Registration(TableCatalog catalog, Storage storage, RunContext con
     TableIdentity table = TableIdentity.read(storage, metadataFile);
     List<CatalogEntry> near =
         new EntryIndex(catalog, context.parallel())
-            .all().stream()
+            .allOrUnder(Set.of(name.namespace())).stream()
                 .filter(entry -> EntriesByUuid.inOneStore(storage, entry.pointer(), metadataFile))
                 .toList();
     EntriesByUuid entries =

@@ -4,6 +4,7 @@ import dev.icetug.core.location.LocationNormalizer;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.table.TableIdentity;
+import dev.icetug.migrator.catalog.Candidate;
 import dev.icetug.migrator.state.TableKey;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +15,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
  *
  * @param sourceMetadata the version that was current when it was resolved
  * @param metadataFolders at the target: where its metadata goes, and where earlier versions went
- * @param targetName its name in the target catalog, if there is one
+ * @param candidate what the target catalog will be asked to register, if there is one
  */
 public record ResolvedTable(
     TableRef ref,
@@ -23,10 +24,15 @@ public record ResolvedTable(
     PrefixMap map,
     boolean sideBySide,
     List<String> metadataFolders,
-    Optional<TableIdentifier> targetName)
+    Optional<Candidate> candidate)
     implements Preflight.Result {
   public String name() {
     return ref.name();
+  }
+
+  /** Its name in the target catalog. */
+  public Optional<TableIdentifier> targetName() {
+    return candidate.map(Candidate::name);
   }
 
   public String uuid() {

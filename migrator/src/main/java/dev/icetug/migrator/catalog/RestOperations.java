@@ -1,0 +1,178 @@
+package dev.icetug.migrator.catalog;
+
+import dev.icetug.core.location.Locations;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A REST catalog. Its servers differ in what they vend, accept and serve. */
+final class RestOperations extends CatalogOperations {
+  private static final String DELEGATION = "header.X-Iceberg-Access-Delegation";
+
+  private final RESTCatalog rest;
+
+  /**
+   * A second client, which asks for credentials and only ever loads. Polaris fails a request that
+   * asks for credentials it cannot vend, and fails a registration after making it.
+   */
+  private @Nullable RESTCatalog vending;
+
+  private volatile boolean asksForCredentials;
+  private @Nullable CatalogRules rules;
+
+  RestOperations(RESTCatalog catalog, Map<String, String> properties) {
+    super(catalog, properties);
+    this.rest = catalog;
+    this.asksForCredentials =
+        !properties.isEmpty()
+            && properties.keySet().stream().noneMatch(DELEGATION::equalsIgnoreCase);
+  }
+
+  @Override
+  Map<String, String> serverProperties() {
+    Map<String, String> added = new HashMap<>(rest.properties());
+    added.entrySet().removeAll(properties.entrySet());
+    return added;
+  }
+
+  @Override
+  Table load(TableIdentifier name) {
+    if (!asksForCredentials) {
+      return rest.loadTable(name);
+    }
+    try {
+      return vending().loadTable(name);
+    } catch (ForbiddenException mayLoadButNotRead) {
+      return rest.loadTable(name);
+    } catch (IllegalArgumentException | BadRequestException nothingToVend) {
+      Table table = rest.loadTable(name);
+      asksForCredentials = false;
+      return table;
+    }
+  }
+
+  private synchronized RESTCatalog vending() {
+    if (vending == null) {
+      Map<String, String> asking = new HashMap<>(properties);
+      asking.put(DELEGATION, "vended-credentials");
+      RESTCatalog client = new RESTCatalog();
+      client.initialize(rest.name(), asking);
+      vending = client;
+    }
+    return vending;
+  }
+
+  /** AWS's servers have one level of namespaces, and refuse to be asked for a second. */
+  @Override
+  List<Namespace> children(SupportsNamespaces namespaces, Namespace parent) {
+    try {
+      return namespaces.listNamespaces(parent);
+    } catch (BadRequestException | IllegalArgumentException e) {
+      if (parent.length() != 1) {
+        throw e;
+      }
+      return List.of();
+    }
+  }
+
+  @Override
+  synchronized CatalogRules rules() {
+    if (rules == null) {
+      // A caller's own catalog may have an HTTP client that icetug cannot make.
+      rules =
+          rulesFor(
+              properties.isEmpty()
+                  ? new RestConfig(rest.properties(), List.of(), false)
+                  : RestConfig.fetch(rest.name(), properties));
+    }
+    return rules;
+  }
+
+  private CatalogRules rulesFor(RestConfig config) {
+    if (!config.canRegister()) {
+      return new CatalogRules() {
+        @Override
+        public Optional<Objection> checkTable(Candidate table) {
+          return CatalogRules.objection(
+              "its server cannot register an existing table",
+              "Choose another catalog. For Glue, define it with type=glue.");
+        }
+      };
+    }
+    if (PolarisRules.recognises(config)) {
+      return new PolarisRules(rest, config);
+    }
+    if (LakekeeperRules.recognises(config)) {
+      return new LakekeeperRules(rest);
+    }
+    return NessieRules.recognises(config) ? new NessieRules() : CatalogRules.NONE;
+  }
+
+  @Override
+  Optional<TableMetadata> served(TableIdentifier name) {
+    return Optional.of(operations(rest.loadTable(name)).current());
+  }
+
+  /** A REST commit cannot name a file. */
+  @Override
+  boolean canCommitExistingFile() {
+    return false;
+  }
+
+  /**
+   * Polaris before 1.6 can neither overwrite an entry nor hold two for one folder. The waiting
+   * entry has no commit that the new file lacks, and after a kill the next run registers the table
+   * anew.
+   */
+  @Override
+  void registerInPlaceOf(CatalogEntry waiting, TableIdentifier name, String metadataFile) {
+    try {
+      super.registerInPlaceOf(waiting, name, metadataFile);
+    } catch (ForbiddenException e) {
+      String message = String.valueOf(e.getMessage());
+      if (!message.contains("conflicts with existing")
+          || !message.contains(Locations.trim(rest.loadTable(waiting.name()).location()))) {
+        throw e;
+      }
+      rest.dropTable(waiting.name(), false);
+      registerOrRestore(name, metadataFile, waiting.pointer());
+    }
+  }
+
+  private void registerOrRestore(TableIdentifier name, String metadataFile, String earlierFile) {
+    try {
+      rest.registerTable(name, metadataFile);
+    } catch (RuntimeException e) {
+      try {
+        rest.registerTable(name, earlierFile);
+      } catch (RuntimeException again) {
+        e.addSuppressed(again);
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  synchronized void close() {
+    try {
+      if (vending != null) {
+        vending.close();
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(RestOperations.class)
+          .debug("Cannot close the catalog {}", rest.name(), e);
+    }
+  }
+}

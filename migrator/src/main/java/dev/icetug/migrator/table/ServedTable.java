@@ -1,0 +1,94 @@
+package dev.icetug.migrator.table;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Quantities;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.rewriter.metadata.TableOutline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * Loads a table back after it is registered, and compares what readers get with what was verified.
+ */
+record ServedTable(
+    TableCatalog catalog, TableIdentifier name, TableOutline verified, String metadataFile) {
+  private static final int NAMED = 5;
+
+  /** Fails if the catalog serves another table, and warns if it serves less of this one. */
+  void compare(Warnings warnings) {
+    TableMetadata served = catalog.served(name).orElse(null);
+    if (served == null) {
+      if (catalog.find(name).isEmpty()) {
+        throw notServed("no table");
+      }
+      return;
+    }
+    if (!TableIdentity.isSameTable(
+        Objects.requireNonNullElse(served.uuid(), ""), verified.uuid())) {
+      throw notServed("a table with the UUID " + served.uuid());
+    }
+    boolean committedSince =
+        !metadataFile.equals(served.metadataFileLocation())
+            && served.lastUpdatedMillis() > verified.lastUpdatedMillis();
+    long current =
+        served.currentSnapshot() == null
+            ? TableOutline.NO_SNAPSHOT
+            : served.currentSnapshot().snapshotId();
+    if (current != verified.currentSnapshotId() && !committedSince) {
+      throw notServed(
+          "the snapshot %d in place of %d".formatted(current, verified.currentSnapshotId()));
+    }
+    List<String> missing = missingFrom(served);
+    if (!missing.isEmpty()) {
+      warnings.add(
+          Warnings.Code.HISTORY_NOT_SERVED,
+          metadataFile,
+          "The catalog %s serves less of %s than was verified. Out of reach through it: %s. They are still in %s."
+              .formatted(catalog.name(), name, String.join("; ", missing), metadataFile));
+    }
+  }
+
+  private List<String> missingFrom(TableMetadata served) {
+    List<String> missing = new ArrayList<>();
+    Set<Long> ids =
+        served.snapshots().stream().map(Snapshot::snapshotId).collect(Collectors.toSet());
+    long snapshots =
+        verified.snapshots().stream().filter(snapshot -> !ids.contains(snapshot.id())).count();
+    if (snapshots > 0) {
+      missing.add(
+          "%d of %s"
+              .formatted(snapshots, Quantities.count(verified.snapshots().size(), "snapshot")));
+    }
+    List<String> refs =
+        verified.refs().keySet().stream()
+            .filter(ref -> !served.refs().containsKey(ref))
+            .sorted()
+            .toList();
+    if (!refs.isEmpty()) {
+      String more = refs.size() > NAMED ? " and %d more".formatted(refs.size() - NAMED) : "";
+      missing.add(
+          "the branches and tags "
+              + String.join(", ", refs.subList(0, Math.min(NAMED, refs.size())))
+              + more);
+    }
+    return missing;
+  }
+
+  private IcetugException notServed(String found) {
+    return new IcetugException(
+        ErrorCode.CATALOG_FAILURE,
+        name.toString(),
+        "The catalog %s accepted %s for %s, but serves %s under that name."
+            .formatted(catalog.name(), metadataFile, name, found),
+        "Keep the source, and check that entry before anyone uses it.");
+  }
+}
