@@ -1,6 +1,7 @@
 package dev.icetug.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.icetug.cli.Cli;
@@ -42,6 +43,15 @@ abstract class CatalogContract {
 
   /** Starts the catalog under test, and returns its properties. */
   abstract Map<String, String> start(Path folder, List<AutoCloseable> servers) throws IOException;
+
+  /** Whether two tables may have one folder. */
+  boolean allowsSharedFolders() {
+    return true;
+  }
+
+  boolean knowsFormat3() {
+    return true;
+  }
 
   @BeforeAll
   void startCatalogs(@TempDir Path folder) throws IOException {
@@ -150,6 +160,7 @@ abstract class CatalogContract {
 
   @Test
   void upgradesThroughTheCatalogAndGoesBackToTheRecoveryCopy() throws IOException {
+    assumeTrue(knowsFormat3());
     create(tested);
 
     JsonNode done =
@@ -245,6 +256,13 @@ abstract class CatalogContract {
                 Map.of()))
         .append(8);
     migrate("other", "tested", "--table", name).exits(3).failsWith("DIFFERENT_TABLE");
+    if (!allowsSharedFolders()) {
+      migrate("other", "tested", "--table", name, "--replace-recreated")
+          .exits(3)
+          .failsWith("CATALOG_REFUSES");
+      assertThat(Reading.ids(tested.loadTable(name))).containsExactly(7L);
+      return;
+    }
     migrate("other", "tested", "--table", name, "--replace-recreated").exits(0);
     Disk.remove(dir.resolve("old/" + namespace));
     assertThat(tested.listTables(name.namespace()))

@@ -6,6 +6,7 @@ import dev.icetug.servers.MotoServer;
 import dev.icetug.servers.RestCatalogServer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
@@ -20,13 +21,74 @@ class CatalogsTest {
     }
   }
 
-  @Nested
-  class Rest extends CatalogContract {
+  abstract static class RestContract extends CatalogContract {
+    /** All tables lie inside the root. */
+    abstract RestCatalogServer.Builder server(String root);
+
     @Override
     Map<String, String> start(Path folder, List<AutoCloseable> servers) throws IOException {
-      RestCatalogServer server = RestCatalogServer.start(folder, folder + "/warehouse");
+      RestCatalogServer server = server(folder.getParent().toString()).start(folder);
       servers.add(server);
       return server.catalogProperties();
+    }
+  }
+
+  @Nested
+  class Rest extends RestContract {
+    @Override
+    RestCatalogServer.Builder server(String root) {
+      return RestCatalogServer.reference(root + "/warehouse");
+    }
+  }
+
+  @Nested
+  class Polaris15WithoutSts extends RestContract {
+    @Override
+    RestCatalogServer.Builder server(String root) {
+      return RestCatalogServer.polaris(root)
+          .withProperties(Map.of("polaris.config.allow.unstructured.table.location", "true"));
+    }
+
+    @Override
+    boolean allowsSharedFolders() {
+      return false;
+    }
+  }
+
+  @Nested
+  class Polaris16WithSts extends Polaris15WithoutSts {
+    @Override
+    RestCatalogServer.Builder server(String root) {
+      return super.server(root)
+          .withOverwrite()
+          .vending(Map.of("s3.secret-access-key", "unused"))
+          .withKeysThatLast(Duration.ofHours(1));
+    }
+  }
+
+  @Nested
+  class Lakekeeper extends RestContract {
+    @Override
+    RestCatalogServer.Builder server(String root) {
+      return RestCatalogServer.lakekeeper(root);
+    }
+
+    @Override
+    boolean allowsSharedFolders() {
+      return false;
+    }
+  }
+
+  @Nested
+  class Nessie extends RestContract {
+    @Override
+    RestCatalogServer.Builder server(String root) {
+      return RestCatalogServer.nessie(root);
+    }
+
+    @Override
+    boolean knowsFormat3() {
+      return false;
     }
   }
 
