@@ -5,8 +5,10 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** HDFS with one datanode, and optionally YARN with a job history server. */
+/** HDFS, and optionally YARN with a job history server. */
 public final class HadoopCluster implements AutoCloseable {
+  public static final String ERASURE_CODING = "XOR-2-1-1024k";
+
   private final ServerJvm jvm;
   private final Path confDir;
 
@@ -22,6 +24,11 @@ public final class HadoopCluster implements AutoCloseable {
   /** HDFS in which one folder is an encryption zone. */
   public static HadoopCluster startWithZone(Path folder, String zone) throws IOException {
     return new HadoopCluster(folder, Map.of("zone", zone));
+  }
+
+  /** HDFS with three datanodes, on which {@link #ERASURE_CODING} is enabled. */
+  public static HadoopCluster startWithErasureCoding(Path folder) throws IOException {
+    return new HadoopCluster(folder, Map.of("erasure-coding", ERASURE_CODING));
   }
 
   /** Containers get Hadoop's own jars only, so a job must ship everything else that it uses. */

@@ -17,14 +17,21 @@ public final class HadoopMain {
 
   private static Map<String, String> start(Path folder, Map<String, String> options)
       throws IOException, InterruptedException {
-    Map<String, String> client =
-        new HashMap<>(
-            options.containsKey("zone")
-                ? Hdfs.startWithZone(folder, options.get("zone"))
-                : Hdfs.start(folder, new HdfsConfiguration()));
+    Map<String, String> client = new HashMap<>(startHdfs(folder, options));
     if (Boolean.parseBoolean(options.get("yarn"))) {
       client.putAll(Yarn.start(folder, client));
     }
     return client;
+  }
+
+  private static Map<String, String> startHdfs(Path folder, Map<String, String> options)
+      throws IOException {
+    if (options.containsKey("zone")) {
+      return Hdfs.startWithZone(folder, options.get("zone"));
+    }
+    if (options.containsKey("erasure-coding")) {
+      return Hdfs.startWithErasureCoding(folder, options.get("erasure-coding"));
+    }
+    return Hdfs.start(folder, new HdfsConfiguration());
   }
 }

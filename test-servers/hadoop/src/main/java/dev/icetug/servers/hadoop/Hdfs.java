@@ -15,7 +15,7 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 
-/** A namenode and one datanode. */
+/** A namenode and its datanodes. */
 final class Hdfs {
   private static final String KEY_PROVIDER = "hadoop.security.key.provider.path";
   private static final String KEY = "zone-key";
@@ -42,12 +42,27 @@ final class Hdfs {
     return client;
   }
 
+  /** The smallest cluster on which a folder can be erasure-coded. */
+  static Map<String, String> startWithErasureCoding(Path folder, String policy) throws IOException {
+    Configuration conf = new HdfsConfiguration();
+    conf.set("dfs.namenode.ec.system.default.policy", policy);
+    conf.setBoolean("dfs.namenode.redundancy.considerLoad", false);
+    return start(folder, conf, 3);
+  }
+
   /** Returns a client's settings. */
   static Map<String, String> start(Path folder, Configuration conf) throws IOException {
+    return start(folder, conf, 1);
+  }
+
+  private static Map<String, String> start(Path folder, Configuration conf, int datanodes)
+      throws IOException {
     conf.setBoolean("dfs.namenode.edits.noeditlogchannelflush", true);
     conf.setLong("dfs.namenode.fs-limits.min-block-size", 0);
     MiniDFSCluster cluster =
-        new MiniDFSCluster.Builder(conf, folder.resolve("hdfs").toFile()).numDataNodes(1).build();
+        new MiniDFSCluster.Builder(conf, folder.resolve("hdfs").toFile())
+            .numDataNodes(datanodes)
+            .build();
     cluster.waitActive();
     var tmp = new org.apache.hadoop.fs.Path("/tmp");
     FileSystem.mkdirs(cluster.getFileSystem(), tmp, new FsPermission("1777"));
