@@ -39,7 +39,8 @@ public final class Warnings {
     PROPERTY_IGNORED,
     SERVER_SIDE_COPY_NOT_USED,
     HISTORY_NOT_SERVED,
-    ENTRY_NOT_RESTORABLE
+    ENTRY_NOT_RESTORABLE,
+    MORE_OPEN_THAN_SOURCE
   }
 
   /** One warning about one file. */

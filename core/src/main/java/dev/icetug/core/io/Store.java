@@ -53,6 +53,11 @@ public interface Store extends Closeable {
     return false;
   }
 
+  /** Nothing for a store without owners and modes of its own. */
+  default Optional<AttributeStore> attributes() {
+    return Optional.empty();
+  }
+
   /** The addresses that opening a file depends on, ending with the one that holds its bytes. */
   default List<String> route(String address) throws IOException {
     return List.of(address);

@@ -35,6 +35,32 @@ public final class PrefixMap {
             .thenComparing(candidate -> !candidate.literal()));
   }
 
+  /**
+   * The folders above a file, each with the folder above its copy, from the mapped prefix down. A
+   * folder that only the copy lies in, as side by side, is paired with the file's own.
+   */
+  public List<Mapping> foldersAbove(String file, String copy) {
+    List<Mapping> folders = new ArrayList<>();
+    Mapping mapping = match(file).map(Match::mapping).orElse(null);
+    if (mapping == null) {
+      return folders;
+    }
+    String root = Locations.trim(mapping.to());
+    String from = Locations.parent(file);
+    for (String to = Locations.parent(copy);
+        Locations.covers(root, to);
+        to = Locations.parent(to)) {
+      folders.add(0, new Mapping(from, to));
+      if (Locations.trim(to).equals(root)) {
+        break;
+      }
+      if (Locations.name(from).equals(Locations.name(to))) {
+        from = Locations.parent(from);
+      }
+    }
+    return folders;
+  }
+
   public List<Mapping> mappings() {
     return mappings;
   }

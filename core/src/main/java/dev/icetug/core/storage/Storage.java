@@ -337,11 +337,11 @@ public final class Storage implements AutoCloseable {
         .causedBy(cause);
   }
 
-  private interface Operation<T> {
+  interface Operation<T> {
     T on(Store store, String address) throws IOException;
   }
 
-  private <T> T call(String verb, String location, Operation<T> operation) {
+  <T> T call(String verb, String location, Operation<T> operation) {
     try {
       String address = qualifiedAddress(location);
       return operation.on(

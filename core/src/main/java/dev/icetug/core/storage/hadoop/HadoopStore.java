@@ -1,6 +1,7 @@
 package dev.icetug.core.storage.hadoop;
 
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.io.AttributeStore;
 import dev.icetug.core.io.Checksum;
 import dev.icetug.core.io.Digester;
 import dev.icetug.core.io.FileInfo;
@@ -107,8 +108,33 @@ public final class HadoopStore implements Store {
 
   @Override
   public PendingFile create(String address, WriteMode mode) throws IOException {
-    Path temporary = path(Locations.join(Locations.parent(address), PendingFile.temporaryName()));
-    FSDataOutputStream out = fs.create(temporary, false);
+    String temporary = temporaryBeside(address);
+    return pending(fs.create(path(temporary), false), temporary, address, mode, () -> {});
+  }
+
+  @Override
+  public Optional<AttributeStore> attributes() {
+    return HdfsAttributes.SCHEMES.contains(fs.getUri().getScheme())
+        ? Optional.of(new HdfsAttributes(this, fs))
+        : Optional.empty();
+  }
+
+  static String temporaryBeside(String address) {
+    return Locations.join(Locations.parent(address), PendingFile.temporaryName());
+  }
+
+  /** What is done to a whole file under its temporary name. */
+  interface LastStep {
+    void run() throws IOException;
+  }
+
+  PendingFile pending(
+      FSDataOutputStream out,
+      String temporaryAddress,
+      String address,
+      WriteMode mode,
+      LastStep beforeRenaming) {
+    Path temporary = path(temporaryAddress);
     return new PendingFile() {
       private final List<Digester> digests =
           List.of(new Digester(Checksum.CRC32), new Digester(Checksum.CRC32C));
@@ -126,6 +152,7 @@ public final class HadoopStore implements Store {
         if (out.getPos() > 0) {
           requireIntact(temporary, digests.stream().map(Digester::finish).toList());
         }
+        beforeRenaming.run();
         rename(temporary, address, mode);
         committed = true;
         return stat(address).orElseThrow(() -> new IOException("it vanished after being written"));

@@ -2,6 +2,8 @@ package dev.icetug.core.storage.local;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.icetug.core.io.AttributeStore;
+import dev.icetug.core.io.FileAttributes;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.PendingFile;
 import dev.icetug.core.io.SeekableInput;
@@ -110,10 +112,26 @@ public final class LocalStore implements Store {
   }
 
   @Override
+  public Optional<AttributeStore> attributes() {
+    return UNIX ? Optional.of(new LocalAttributes(this)) : Optional.empty();
+  }
+
+  @Override
   public PendingFile create(String address, WriteMode mode) throws IOException {
+    return create(address, mode, FileAttributes.NONE);
+  }
+
+  PendingFile create(String address, WriteMode mode, FileAttributes attributes) throws IOException {
     Path path = path(address);
     Path temporary = path.resolveSibling(PendingFile.temporaryName());
     FileChannel channel = createWithFolders(temporary);
+    try {
+      LocalAttributes.set(temporary, attributes);
+    } catch (IOException e) {
+      channel.close();
+      Files.delete(temporary);
+      throw e;
+    }
     return new PendingFile() {
       private boolean committed;
 
@@ -230,7 +248,7 @@ public final class LocalStore implements Store {
     return "file:" + existing.toRealPath().resolve(existing.relativize(path));
   }
 
-  private static Path path(String address) throws IOException {
+  static Path path(String address) throws IOException {
     String host = Locations.authority(address);
     if (!host.isEmpty() && !host.equals("localhost")) {
       throw new NoSuchFileException(address);
