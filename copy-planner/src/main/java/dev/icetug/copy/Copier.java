@@ -1,18 +1,13 @@
 package dev.icetug.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.icetug.copy.TargetFileClassifier.TargetFileState;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.ErrorCollector;
-import dev.icetug.core.IcetugException;
 import dev.icetug.core.Progress;
 import dev.icetug.core.Quantities;
 import dev.icetug.core.RunContext;
-import dev.icetug.core.Warnings;
-import dev.icetug.core.io.FileInfo;
-import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.plan.FileCounts;
 import dev.icetug.core.plan.FileKind;
@@ -20,12 +15,9 @@ import dev.icetug.core.plan.PlanHeader;
 import dev.icetug.core.plan.PlannedFile;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WorkFolder;
-import dev.icetug.core.storage.compare.MarkerProbe;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableLocator;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +27,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 
 /**
@@ -51,12 +42,10 @@ public final class Copier {
   private final RunContext context;
   private final CopyOptions options;
   private final Journal journal;
-  private final Backups backups;
+  private final FileCopier copier;
   private final TargetFileClassifier classifier;
   private final ErrorCollector refusals = new ErrorCollector();
   private final List<Transfer> metadataFiles = new ArrayList<>();
-  private final Map<TargetFileState, LongAdder> outcomes = new EnumMap<>(TargetFileState.class);
-  private final LongAdder bytes = new LongAdder();
 
   /** Absent files that the recorder has not been told of. */
   private final Queue<PlannedFile> unrecorded = new ConcurrentLinkedQueue<>();
@@ -67,11 +56,10 @@ public final class Copier {
     this.target = list.sides().target();
     this.context = context;
     this.options = options;
-    this.engine = options.distCp();
-    this.journal = new Journal(work, context.warnings());
-    this.backups = new Backups(work, target);
-    this.classifier = new TargetFileClassifier(list, options, journal);
-    Arrays.stream(TargetFileState.values()).forEach(state -> outcomes.put(state, new LongAdder()));
+    this.engine = options.distCp().map(distCp -> distCp.preserving(options.preserve()));
+    this.copier = new FileCopier(list, work, context, options);
+    this.journal = copier.journal();
+    this.classifier = copier.classifier();
   }
 
   /** Copies all but the metadata JSON, so the target is whole but no reader finds it yet. */
@@ -84,6 +72,9 @@ public final class Copier {
         removeTemporaryFiles();
       }
       journal.begin();
+      copier
+          .preserver()
+          .ifPresent(attributes -> attributes.prepareFolders(list.transfers(), context));
     }
     FileCounts tally = list.tally();
     suggestDistCp(tally);
@@ -126,7 +117,7 @@ public final class Copier {
             .parallel()
             .forEach(
                 files.getValue(),
-                next -> refusals.attempt(() -> carryOut(next.file(), next.state())));
+                next -> refusals.attempt(() -> copier.carryOut(next.file(), next.state())));
       }
     } while (!batch.isEmpty());
     refusals.throwIfAny();
@@ -227,8 +218,8 @@ public final class Copier {
     order.forEach(kind -> copyAll(metadataFilesOf(kind)));
     if (!options.dryRun()) {
       metadataFilesOf(FileKind.VERSION_HINT).stream()
-          .filter(hint -> outcome(TargetFileState.SOURCE_ITSELF) == 0)
-          .forEach(hint -> writeHint(hint.target(), hint.from().read(hint.source())));
+          .filter(hint -> copier.result().shared() == 0)
+          .forEach(hint -> copier.writeHint(hint.target(), hint.from().read(hint.source())));
       list.header().ifPresent(this::writeHint);
     }
     finish();
@@ -236,6 +227,7 @@ public final class Copier {
 
   private void finish() {
     if (!options.dryRun()) {
+      copier.preserver().ifPresent(attributes -> attributes.finishFolders(context));
       journal.end();
     }
   }
@@ -255,72 +247,19 @@ public final class Copier {
     // Running an old plan again must not take readers back to its version.
     if (plan.versionHint().isPresent()
         && TableLocator.newestNames(TableLocator.metadataNames(target, folder)).contains(name)) {
-      writeHint(
+      copier.writeHint(
           Locations.join(folder, MetadataFiles.VERSION_HINT),
           plan.versionHint().get().getBytes(UTF_8));
     }
   }
 
-  /** On a store shared with the source, the hint is the source's and stays as it is. */
-  private void writeHint(String hint, byte[] content) {
-    boolean exists = target.file(hint).isPresent();
-    if (!exists
-        || !(Arrays.equals(target.read(hint), content) || classifier.isSourceOriginal(hint))) {
-      target.write(hint, content, WriteMode.REPLACE);
-    }
-  }
-
   private void copyAll(Iterable<Transfer> files) {
-    context.parallel().forEach(files, file -> refusals.attempt(() -> copy(file)));
+    context
+        .parallel()
+        .forEach(
+            files,
+            file -> refusals.attempt(() -> copier.carryOut(file, classifier.classify(file))));
     refusals.throwIfAny();
-  }
-
-  private void copy(Transfer file) {
-    carryOut(file, classifier.classify(file));
-  }
-
-  private void carryOut(Transfer file, TargetFileState state) {
-    if (state != TargetFileState.ABSENT && state != TargetFileState.TO_REPLACE) {
-      countSkipped(file, state);
-      return;
-    }
-    try {
-      long length =
-          options.dryRun()
-              ? classifier.sourceInfo(file).length()
-              : write(file, state == TargetFileState.TO_REPLACE);
-      countCopy(file, state, length);
-      context.progress().advance(1, 0);
-    } catch (IcetugException e) {
-      // Another table that shares the file may have just copied it.
-      if (e.code() != ErrorCode.CONFLICT
-          || classifier.classifyAgain(file) != TargetFileState.GOOD_COPY) {
-        throw e;
-      }
-      countSkipped(file, TargetFileState.GOOD_COPY);
-    }
-  }
-
-  private void countSkipped(Transfer file, TargetFileState state) {
-    if (state == TargetFileState.SOURCE_ITSELF) {
-      context.warnings().add(Warnings.Code.SHARED_STORAGE, "", MarkerProbe.SHARED_FILES_WARNING);
-    }
-    requireNonNull(outcomes.get(state)).increment();
-    context.progress().advance(1, Math.max(0, file.size()));
-  }
-
-  private void countCopy(Transfer file, TargetFileState state, long length) {
-    requireNonNull(outcomes.get(state)).increment();
-    bytes.add(length);
-    if (file.size() >= 0 && file.size() != length) {
-      context
-          .warnings()
-          .add(
-              Warnings.Code.WRONG_RECORDED_SIZE,
-              file.source(),
-              "The source records %d bytes for %s, which has %d. It is copied whole, and the target records the same size."
-                  .formatted(file.size(), file.source(), length));
-    }
   }
 
   /**
@@ -341,22 +280,17 @@ public final class Copier {
       if (refusals.all().stream().anyMatch(refusal -> refusal.code() != ErrorCode.MISSING_FILE)) {
         refusals.throwIfAny();
       }
-      batch.copy(
-          distCp,
-          context,
-          (file, copied, owner) -> {
-            journal.add(file, copied);
-            countCopy(file, TargetFileState.ABSENT, copied.length());
-          });
+      batch.copy(distCp, context, (file, copied, owner) -> copier.arrivedByDistCp(file, copied));
     }
     refusals.throwIfAny();
   }
 
   private void addOrCopy(Classified next, DistCpBatch batch, DistCpEngine distCp) {
-    if (next.state() == TargetFileState.ABSENT && distCp.canCopy(list.sides(), next.file())) {
+    if (next.state() == TargetFileState.ABSENT
+        && distCp.canCopy(list.sides(), next.file(), copier.preserver())) {
       batch.add(next.file(), classifier.sourceInfo(next.file()).length(), 0);
     } else {
-      carryOut(next.file(), next.state());
+      copier.carryOut(next.file(), next.state());
     }
   }
 
@@ -371,32 +305,6 @@ public final class Copier {
     }
   }
 
-  private long write(Transfer file, boolean replace) {
-    if (file.kind().isRewritten()) {
-      classifier.sourceInfo(file);
-    }
-    if (replace) {
-      backups.save(file, context);
-    }
-    try {
-      StreamCopy copy =
-          new StreamCopy(
-              file.from(),
-              file.source(),
-              target,
-              file.target(),
-              replace ? WriteMode.REPLACE : WriteMode.CREATE,
-              context);
-      FileInfo copied = file.kind().publishes() ? copy.runThroughThisProcess() : copy.run();
-      if (!file.kind().isRewritten()) {
-        journal.add(file, copied);
-      }
-      return copied.length();
-    } catch (IcetugException e) {
-      throw e.code() == ErrorCode.MISSING_FILE ? TargetFileClassifier.missing(file) : e;
-    }
-  }
-
   /** A killed run leaves the files that it was writing under their temporary names. */
   private void removeTemporaryFiles() {
     Set<String> folders = new TreeSet<>();
@@ -408,20 +316,10 @@ public final class Copier {
   }
 
   public CopyResult result() {
-    long replaced = outcome(TargetFileState.TO_REPLACE);
-    return new CopyResult(
-        outcome(TargetFileState.ABSENT) + replaced,
-        bytes.sum(),
-        outcome(TargetFileState.GOOD_COPY),
-        outcome(TargetFileState.SOURCE_ITSELF),
-        replaced);
+    return copier.result();
   }
 
   public String backupFolder() {
-    return backups.location();
-  }
-
-  private long outcome(TargetFileState state) {
-    return requireNonNull(outcomes.get(state)).sum();
+    return copier.backupFolder();
   }
 }

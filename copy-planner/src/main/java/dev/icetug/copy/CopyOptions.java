@@ -1,5 +1,6 @@
 package dev.icetug.copy;
 
+import dev.icetug.core.io.Attribute;
 import java.util.Optional;
 import java.util.Set;
 
@@ -10,6 +11,7 @@ import java.util.Set;
  * @param distCp hands data files to DistCp; rewritten files are always copied in-process
  * @param neighbours the UUIDs of other tables that may have files in the same metadata folder
  * @param recorder is told of each file that the target lacks
+ * @param preserve the attributes that files and folders get from their sources
  */
 public record CopyOptions(
     Overwrite overwrite,
@@ -17,8 +19,8 @@ public record CopyOptions(
     Optional<DistCpEngine> distCp,
     boolean dryRun,
     Set<String> neighbours,
-    CopyRecorder recorder) {
-
+    CopyRecorder recorder,
+    Set<Attribute> preserve) {
   /** Which differing files may be replaced, after their bytes are saved. */
   public enum Overwrite {
     NEVER,
@@ -41,7 +43,14 @@ public record CopyOptions(
 
     private CopyRecorder recorder = CopyRecorder.NONE;
 
+    private Set<Attribute> preserve = Set.of();
+
     private Builder() {}
+
+    public Builder preserve(Set<Attribute> preserve) {
+      this.preserve = preserve;
+      return this;
+    }
 
     public Builder overwrite(Overwrite overwrite) {
       this.overwrite = overwrite;
@@ -74,7 +83,7 @@ public record CopyOptions(
     }
 
     public CopyOptions build() {
-      return new CopyOptions(overwrite, trustSizes, distCp, dryRun, neighbours, recorder);
+      return new CopyOptions(overwrite, trustSizes, distCp, dryRun, neighbours, recorder, preserve);
     }
   }
 }

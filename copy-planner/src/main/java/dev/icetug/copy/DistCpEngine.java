@@ -2,6 +2,7 @@ package dev.icetug.copy;
 
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
+import dev.icetug.core.io.Attribute;
 import dev.icetug.core.job.ClusterJob;
 import dev.icetug.core.job.JobOptions;
 import dev.icetug.core.location.Locations;
@@ -10,6 +11,7 @@ import dev.icetug.core.storage.hadoop.HadoopSettings;
 import dev.icetug.core.storage.hadoop.StoreSettings;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -22,16 +24,44 @@ public final class DistCpEngine {
 
   private final JobOptions options;
   private final float bandwidth;
+  private final Map<String, String> jobSettings;
   private final Map<StoreSettings, Boolean> runsLocally = new ConcurrentHashMap<>();
 
   /** The bandwidth is in megabytes a second for each map; zero leaves DistCp's default. */
   public DistCpEngine(JobOptions options, float bandwidth) {
+    this(options, bandwidth, Map.of());
+  }
+
+  private DistCpEngine(JobOptions options, float bandwidth, Map<String, String> jobSettings) {
     this.options = options;
     this.bandwidth = bandwidth;
+    this.jobSettings = jobSettings;
+  }
+
+  /** Files that are to get their sources' modes after the job are private until then. */
+  DistCpEngine preserving(Set<Attribute> attributes) {
+    return attributes.contains(Attribute.MODE)
+        ? new DistCpEngine(options, bandwidth, Map.of("fs.permissions.umask-mode", "077"))
+        : this;
+  }
+
+  JobOptions options() {
+    return options;
+  }
+
+  float bandwidth() {
+    return bandwidth;
+  }
+
+  Map<String, String> jobSettings() {
+    return jobSettings;
   }
 
   /** A cluster's nodes cannot see this machine's disk, and Hadoop's paths drop doubled slashes. */
-  boolean canCopy(StoragePair sides, Transfer file) {
+  boolean canCopy(StoragePair sides, Transfer file, Optional<Preserver> preserver) {
+    if (preserver.isPresent() && !preserver.get().suitsDistCp(file)) {
+      return false;
+    }
     boolean onThisDisk =
         sides.source().isLocal(file.source()) || sides.target().isLocal(file.target());
     boolean plainNames =
@@ -52,7 +82,7 @@ public final class DistCpEngine {
    */
   Optional<IcetugException> copy(StoragePair sides, Iterable<Item> items, RunContext context) {
     try {
-      ListedDistCp.run(sides, items, options, bandwidth, context);
+      ListedDistCp.run(sides, items, this, context);
       return Optional.empty();
     } catch (IcetugException e) {
       return Optional.of(e);

@@ -52,11 +52,8 @@ final class ListedDistCp extends DistCp {
   }
 
   static void run(
-      StoragePair sides,
-      Iterable<Item> items,
-      JobOptions options,
-      float bandwidth,
-      RunContext context) {
+      StoragePair sides, Iterable<Item> items, DistCpEngine engine, RunContext context) {
+    JobOptions options = engine.options();
     Map<String, String> sources = new TreeMap<>();
     LongSummaryStatistics sizes = new LongSummaryStatistics();
     String common = Locations.parent(items.iterator().next().target());
@@ -78,6 +75,7 @@ final class ListedDistCp extends DistCp {
             List.of("org/apache/hadoop/tools/mapred/"));
     String runId = UUID.randomUUID().toString();
     cluster.conf().set(RUN_ID, runId);
+    engine.jobSettings().forEach(cluster.conf()::set);
 
     cluster
         .conf()
@@ -93,8 +91,8 @@ final class ListedDistCp extends DistCp {
             // This passes over sources that cannot be read. Every file is looked at afterwards.
             .withIgnoreFailures(true)
             .withDirectWrite(LocationNormalizer.isS3(root));
-    if (bandwidth > 0) {
-      distCp.withMapBandwidth(bandwidth);
+    if (engine.bandwidth() > 0) {
+      distCp.withMapBandwidth(engine.bandwidth());
     }
     context.progress().begin("DistCp", sizes.getCount(), sizes.getSum());
     cluster.asUser(

@@ -6,12 +6,14 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.Warnings;
+import dev.icetug.core.io.Attribute;
 import dev.icetug.core.plan.FileKind;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.storage.WorkFolder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -27,13 +29,16 @@ public final class SharedDistCp implements AutoCloseable {
   private final DistCpEngine engine;
 
   private final DistCpBatch batch;
+  private final Set<Attribute> preserve;
   private final Map<Long, Table> tables = new ConcurrentHashMap<>();
   private final Map<String, Long> idsByFolder = new ConcurrentHashMap<>();
   private final AtomicLong nextTable = new AtomicLong();
 
-  public SharedDistCp(StoragePair sides, DistCpEngine engine) {
+  /** The attributes are set by each table's own copy, and those of folders here too. */
+  public SharedDistCp(StoragePair sides, DistCpEngine engine, Set<Attribute> preserve) {
     this.sides = sides;
-    this.engine = engine;
+    this.preserve = preserve;
+    this.engine = engine.preserving(preserve);
 
     this.batch = new DistCpBatch(sides);
   }
@@ -45,12 +50,16 @@ public final class SharedDistCp implements AutoCloseable {
     tables.put(id, new Table(journal, new LongAdder(), new LongAdder()));
     idsByFolder.put(work.location(), id);
 
+    Optional<Preserver> preserver = Preserver.of(list, preserve);
+    preserver.ifPresent(attributes -> attributes.prepareFolders(list.transfers(), context));
     Phases phases = new Phases(list.transfers().iterator());
     List<Transfer> files;
     do {
       files = phases.nextBatch(FileKind.DATA.phase());
       List<Absent> absent =
-          context.parallel().map(files, this::ifAbsent).stream().flatMap(Optional::stream).toList();
+          context.parallel().map(files, file -> ifAbsent(file, preserver)).stream()
+              .flatMap(Optional::stream)
+              .toList();
       if (!absent.isEmpty()) {
         recorder.beforeCopying(absent.stream().map(next -> next.file().planned()).toList());
       }
@@ -62,8 +71,8 @@ public final class SharedDistCp implements AutoCloseable {
   private record Absent(Transfer file, long length) {}
 
   /** A file that the source lacks is left to the table's own copy, which finds out why. */
-  private Optional<Absent> ifAbsent(Transfer file) {
-    if (!engine.canCopy(sides, file) || sides.target().stat(file.target()).isPresent()) {
+  private Optional<Absent> ifAbsent(Transfer file, Optional<Preserver> preserver) {
+    if (!engine.canCopy(sides, file, preserver) || sides.target().stat(file.target()).isPresent()) {
       return Optional.empty();
     }
     return file.from().file(file.source()).map(source -> new Absent(file, source.length()));

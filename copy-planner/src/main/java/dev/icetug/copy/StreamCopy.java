@@ -2,11 +2,13 @@ package dev.icetug.copy;
 
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
+import dev.icetug.core.io.FileAttributes;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.PendingFile;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.io.WriteConflictException;
 import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.storage.Attributes;
 import dev.icetug.core.storage.Storage;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -24,16 +26,12 @@ record StreamCopy(
         () -> {
           Optional<FileInfo> byStore = to.copyWithinStore(from, source, target, mode, context);
           byStore.ifPresent(copied -> context.progress().advance(0, copied.length()));
-          return byStore.orElseGet(this::stream);
+          return byStore.orElseGet(() -> stream(FileAttributes.NONE));
         });
   }
 
-  /**
-   * For a file whose arrival is a commit: some stores replace an object on a copy that they would
-   * refuse to on an upload.
-   */
-  FileInfo runThroughThisProcess() {
-    return repeatOnConflict(this::stream);
+  FileInfo runThroughThisProcess(FileAttributes attributes) {
+    return repeatOnConflict(() -> stream(attributes));
   }
 
   private static FileInfo repeatOnConflict(Supplier<FileInfo> copy) {
@@ -48,9 +46,9 @@ record StreamCopy(
     }
   }
 
-  private FileInfo stream() {
+  private FileInfo stream(FileAttributes attributes) {
     try (SeekableInput in = from.openUnbuffered(source);
-        PendingFile out = to.create(target, mode)) {
+        PendingFile out = new Attributes(to).create(target, mode, attributes)) {
       in.checksumAlgorithm().ifPresent(out::preferChecksum);
       in.copyRange(
           0,

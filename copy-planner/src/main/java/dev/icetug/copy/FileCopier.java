@@ -1,0 +1,190 @@
+package dev.icetug.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icetug.copy.TargetFileClassifier.TargetFileState;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.io.FileAttributes;
+import dev.icetug.core.io.FileInfo;
+import dev.icetug.core.io.PendingFile;
+import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.storage.Attributes;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.WorkFolder;
+import dev.icetug.core.storage.compare.MarkerProbe;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Copies or adopts single files of a list, and counts what it did. Safe for concurrent use. */
+final class FileCopier {
+  private final Storage target;
+  private final RunContext context;
+  private final CopyOptions options;
+  private final Journal journal;
+  private final Backups backups;
+  private final TargetFileClassifier classifier;
+  private final Optional<Preserver> preserver;
+  private final Exposure exposure;
+  private final Map<TargetFileState, LongAdder> outcomes = new EnumMap<>(TargetFileState.class);
+  private final LongAdder bytes = new LongAdder();
+
+  FileCopier(CopyList list, WorkFolder work, RunContext context, CopyOptions options) {
+    this.target = list.sides().target();
+    this.context = context;
+    this.options = options;
+    this.journal = new Journal(work, context.warnings());
+    this.backups = new Backups(work, target);
+    this.classifier = new TargetFileClassifier(list, options, journal);
+    this.preserver = options.dryRun() ? Optional.empty() : Preserver.of(list, options.preserve());
+    this.exposure = new Exposure(list, context.warnings());
+    Arrays.stream(TargetFileState.values()).forEach(state -> outcomes.put(state, new LongAdder()));
+  }
+
+  Journal journal() {
+    return journal;
+  }
+
+  TargetFileClassifier classifier() {
+    return classifier;
+  }
+
+  /** Nothing unless attributes are to be set. */
+  Optional<Preserver> preserver() {
+    return preserver;
+  }
+
+  String backupFolder() {
+    return backups.location();
+  }
+
+  void carryOut(Transfer file, TargetFileState state) {
+    if (state != TargetFileState.ABSENT && state != TargetFileState.TO_REPLACE) {
+      adopt(file, state);
+      return;
+    }
+    try {
+      long length =
+          options.dryRun()
+              ? classifier.sourceInfo(file).length()
+              : write(file, state == TargetFileState.TO_REPLACE);
+      countCopy(file, state, length);
+      context.progress().advance(1, 0);
+    } catch (IcetugException e) {
+      // Another table that shares the file may have just copied it.
+      if (e.code() != ErrorCode.CONFLICT
+          || classifier.classifyAgain(file) != TargetFileState.GOOD_COPY) {
+        throw e;
+      }
+      adopt(file, TargetFileState.GOOD_COPY);
+    }
+  }
+
+  private void adopt(Transfer file, TargetFileState state) {
+    if (state == TargetFileState.SOURCE_ITSELF) {
+      context.warnings().add(Warnings.Code.SHARED_STORAGE, "", MarkerProbe.SHARED_FILES_WARNING);
+    } else {
+      preserver.ifPresent(attributes -> attributes.applyTo(file));
+      checkExposure(file);
+    }
+    requireNonNull(outcomes.get(state)).increment();
+    context.progress().advance(1, Math.max(0, file.size()));
+  }
+
+  void arrivedByDistCp(Transfer file, FileInfo copied) {
+    journal.add(file, copied);
+    preserver.ifPresent(attributes -> attributes.applyTo(file));
+    countCopy(file, TargetFileState.ABSENT, copied.length());
+  }
+
+  private void countCopy(Transfer file, TargetFileState state, long length) {
+    requireNonNull(outcomes.get(state)).increment();
+    bytes.add(length);
+    checkExposure(file);
+    if (file.size() >= 0 && file.size() != length) {
+      context
+          .warnings()
+          .add(
+              Warnings.Code.WRONG_RECORDED_SIZE,
+              file.source(),
+              "The source records %d bytes for %s, which has %d. It is copied whole, and the target records the same size."
+                  .formatted(file.size(), file.source(), length));
+    }
+  }
+
+  private void checkExposure(Transfer file) {
+    if (!options.dryRun()) {
+      exposure.check(file);
+    }
+  }
+
+  private long write(Transfer file, boolean replace) {
+    if (file.kind().isRewritten()) {
+      classifier.sourceInfo(file);
+    }
+    if (replace) {
+      backups.save(file, context);
+    }
+    try {
+      StreamCopy copy =
+          new StreamCopy(
+              file.from(),
+              file.source(),
+              target,
+              file.target(),
+              replace ? WriteMode.REPLACE : WriteMode.CREATE,
+              context);
+      FileAttributes attributes =
+          preserver.map(known -> known.attributesOf(file)).orElse(FileAttributes.NONE);
+      // Some stores replace an object on a server-side copy whatever its condition, which could
+      // lose a commit.
+      FileInfo copied =
+          file.kind().publishes() || !attributes.isEmpty()
+              ? copy.runThroughThisProcess(attributes)
+              : copy.run();
+      if (!file.kind().isRewritten()) {
+        journal.add(file, copied);
+      }
+      return copied.length();
+    } catch (IcetugException e) {
+      throw e.code() == ErrorCode.MISSING_FILE ? TargetFileClassifier.missing(file) : e;
+    }
+  }
+
+  /** On a store shared with the source, the hint is the source's and stays as it is. */
+  void writeHint(String hint, byte[] content) {
+    boolean exists = target.file(hint).isPresent();
+    boolean upToDate = exists && Arrays.equals(target.read(hint), content);
+    if ((upToDate && preserver.isEmpty()) || (exists && classifier.isSourceOriginal(hint))) {
+      return;
+    }
+    FileAttributes attributes =
+        preserver.map(known -> known.attributesOfHint(hint)).orElse(FileAttributes.NONE);
+    try (PendingFile file = new Attributes(target).create(hint, WriteMode.REPLACE, attributes)) {
+      file.write(content);
+      file.commit();
+    } catch (IOException e) {
+      throw target.failure("write", hint, e);
+    }
+  }
+
+  CopyResult result() {
+    long replaced = outcome(TargetFileState.TO_REPLACE);
+    return new CopyResult(
+        outcome(TargetFileState.ABSENT) + replaced,
+        bytes.sum(),
+        outcome(TargetFileState.GOOD_COPY),
+        outcome(TargetFileState.SOURCE_ITSELF),
+        replaced);
+  }
+
+  private long outcome(TargetFileState state) {
+    return requireNonNull(outcomes.get(state)).sum();
+  }
+}
