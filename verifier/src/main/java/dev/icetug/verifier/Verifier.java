@@ -7,10 +7,12 @@ import dev.icetug.core.job.JobOptions;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.plan.FileCounts;
+import dev.icetug.core.storage.Attributes;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.TableLocator;
 import dev.icetug.verifier.baseline.RecordedTable;
+import dev.icetug.verifier.compare.AttributeCheck;
 import dev.icetug.verifier.compare.CopyLayout;
 import dev.icetug.verifier.compare.DeleteCheck;
 import dev.icetug.verifier.compare.FileCheck;
@@ -167,6 +169,9 @@ public final class Verifier {
     if (!findings.groups().isEmpty()) {
       return stopped(source.file(), source.uuid(), target.file());
     }
+    if (!options.preserve().isEmpty()) {
+      Attributes.requireKept(sides, source.location(), target.location());
+    }
     CopyLayout layout = new CopyLayout(sides, source, target);
     TargetScope scope =
         new TargetScope(layout.map(options.prefixes()), sides.target().normalizer());
@@ -290,15 +295,19 @@ public final class Verifier {
         metadata.common().stream()
             .filter(snapshot -> !comparison.verified().hasSnapshot(snapshot.id()))
             .toList();
-    try (FileCheck files = new FileCheck(comparison, sharing)) {
+    AttributeCheck attributes = new AttributeCheck(comparison);
+    try (FileCheck files = new FileCheck(comparison, sharing, attributes)) {
       SideFilesCheck sideFiles = new SideFilesCheck(comparison);
       sideFiles.checkStatistics(sameVersion, files);
       sideFiles.checkMetadataLog(staged);
       if (staged.newest().isEmpty()) {
         sideFiles.checkVersionHint();
       }
-      compareSnapshots(comparison, fresh, files);
+      Set<Pair> manifests = new ManifestListCheck(comparison).pairs(fresh);
+      compareManifests(comparison, manifests, files);
+      attributes.checkManifests(fresh, manifests);
       files.run();
+      attributes.checkMetadataAndFolders(staged);
       boolean logical = comparison.options().mode().isLogical();
       long readInJob = logical ? 0 : readContents(comparison, staged, files, rows);
       RowResults read = logical ? compareLogically(comparison) : rows.results();
@@ -369,8 +378,7 @@ public final class Verifier {
     }
   }
 
-  private void compareSnapshots(VerifyContext comparison, List<Snapshot> fresh, FileCheck files) {
-    Set<Pair> pairs = new ManifestListCheck(comparison).pairs(fresh);
+  private void compareManifests(VerifyContext comparison, Set<Pair> pairs, FileCheck files) {
     Set<Pair> verified =
         pairs.stream()
             .filter(pair -> comparison.verified().hasManifest(pair))

@@ -54,6 +54,7 @@ public final class FileCheck implements AutoCloseable {
   private final VerifyContext comparison;
   private final Findings findings;
   private final SharingCheck sharing;
+  private final AttributeCheck attributes;
   private final SpillSorter files = new SpillSorter();
   private final SpillSorter deferred = new SpillSorter();
   private final FileCounts sourceFiles = new FileCounts();
@@ -63,7 +64,8 @@ public final class FileCheck implements AutoCloseable {
   private final LongAdder byChecksum = new LongAdder();
   private final DoubleAccumulator lowestSampleValue = new DoubleAccumulator(Math::min, 1);
 
-  public FileCheck(VerifyContext comparison, SharingCheck sharing) {
+  public FileCheck(VerifyContext comparison, SharingCheck sharing, AttributeCheck attributes) {
+    this.attributes = attributes;
     this.comparison = comparison;
     this.findings = comparison.findings();
     this.sharing = sharing;
@@ -157,6 +159,7 @@ public final class FileCheck implements AutoCloseable {
     }
     if (!before.missing()) {
       sharing.note(file.source(), source, file.target(), target);
+      attributes.checkFile(file.source(), file.target());
     }
     references.forEach(reference -> checkSizes(reference, source.length(), target.length()));
     boolean equalBytes = known.equals(Optional.of(new Compared(source.length(), true)));

@@ -65,6 +65,10 @@ public enum FindingCode {
           + " deletes",
       Advice.MOVE_AGAIN),
   BYTES_DIFFER(Severity.ERROR, "A copied file has other bytes", Advice.REPLACE),
+  ATTRIBUTES_DIFFER(
+      Severity.ERROR,
+      "An owner, mode, ACL, extended attribute or erasure coding differs",
+      "Run migrate again with --preserve. Erasure coding is fixed when a file is written, so delete such a file at the target first."),
   ROWS_DIFFER(
       Severity.ERROR,
       "The rows differ",

@@ -1,6 +1,7 @@
 package dev.icetug.verifier.options;
 
 import com.dynatrace.hash4j.hashing.Hashing;
+import dev.icetug.core.io.Attribute;
 import dev.icetug.core.job.JobOptions;
 import dev.icetug.core.table.MappingSpec;
 import dev.icetug.verifier.model.TableDocument;
@@ -19,6 +20,7 @@ import java.util.stream.Collectors;
  *     one, so that only what is new needs reading
  * @param mode which version of the source the target is expected to be
  * @param job has a MapReduce job read the bytes and rows
+ * @param preserve the attributes that files and folders must share with their sources
  */
 public record VerifyOptions(
     MappingSpec prefixes,
@@ -31,7 +33,8 @@ public record VerifyOptions(
     int showRows,
     Optional<String> verifiedCopy,
     ComparisonMode mode,
-    Optional<JobOptions> job) {
+    Optional<JobOptions> job,
+    Set<Attribute> preserve) {
   /** How the target's version relates to the source's. */
   public enum ComparisonMode {
     SAME,
@@ -100,6 +103,7 @@ public record VerifyOptions(
     private Optional<String> verifiedCopy = Optional.empty();
     private ComparisonMode mode = ComparisonMode.SAME;
     private Optional<JobOptions> job = Optional.empty();
+    private Set<Attribute> preserve = Set.of();
 
     private Builder(MappingSpec prefixes) {
       this.prefixes = prefixes;
@@ -155,6 +159,11 @@ public record VerifyOptions(
       return this;
     }
 
+    public Builder preserve(Set<Attribute> preserve) {
+      this.preserve = preserve;
+      return this;
+    }
+
     public VerifyOptions build() {
       return new VerifyOptions(
           prefixes,
@@ -167,7 +176,8 @@ public record VerifyOptions(
           showRows,
           verifiedCopy,
           mode,
-          job);
+          job,
+          preserve);
     }
   }
 
@@ -184,7 +194,8 @@ public record VerifyOptions(
         showRows,
         verifiedCopy,
         mode,
-        job);
+        job,
+        preserve);
   }
 
   /** These options for a logical comparison, which always reads all rows in this process. */
