@@ -1,5 +1,6 @@
 package dev.icetug.api;
 
+import dev.icetug.core.io.Attribute;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.CatalogSpec;
 import dev.icetug.migrator.select.TableQuery;
@@ -133,6 +134,15 @@ public final class Migration {
     /** Adopts data files that are already at the target by their length alone. */
     public Builder trustSizes() {
       request.with(MigrateRequest.Flag.TRUST_SIZES);
+      return this;
+    }
+
+    /**
+     * Gives files and folders the owners, groups, modes, ACLs, extended attributes and erasure
+     * coding of their sources.
+     */
+    public Builder preserve() {
+      request.preserve(Attribute.ALL);
       return this;
     }
 

@@ -75,6 +75,7 @@ final class CopyCommand implements Subcommand {
         CopyOptions.builder()
             .overwrite(copying.overwrite ? CopyOptions.Overwrite.ANY : CopyOptions.Overwrite.NEVER)
             .trustSizes(copying.trustSizes)
+            .preserve(copying.preserve.attributes())
             .dryRun(dryRun);
     copying.engine().ifPresent(options::distCp);
     return CopyRequest.builder(plan).options(options.build()).holdBack(noPublish).build();

@@ -20,6 +20,8 @@ final class CopyingOptions {
       description = "Adopt data files that are already at the target by their length alone.")
   boolean trustSizes;
 
+  @Mixin PreserveOption preserve = new PreserveOption();
+
   enum Engine {
     LOCAL,
     DISTCP

@@ -98,6 +98,7 @@ final class MigrateCommand implements Subcommand {
   private MigrateRequest request() {
     MigrateRequest.Builder request =
         move.request()
+            .preserve(copying.preserve.attributes())
             .with(Flag.OVERWRITE, copying.overwrite)
             .with(Flag.TRUST_SIZES, copying.trustSizes)
             .with(Flag.RETIRE_SOURCE, retireSource)

@@ -119,6 +119,7 @@ final class ReplicateCommand implements Subcommand {
               + " name.")
   private boolean replaceRecreated;
 
+  @Mixin private PreserveOption preserve = new PreserveOption();
   @Mixin private SharedOptions shared = new SharedOptions();
 
   private final AtomicBoolean stopped = new AtomicBoolean();
@@ -155,6 +156,7 @@ final class ReplicateCommand implements Subcommand {
     }
     MigrateRequest each =
         move.request()
+            .preserve(preserve.attributes())
             .verifyNew(level)
             .with(MigrateRequest.Flag.TRUST_SIZES, trustSizes)
             .with(MigrateRequest.Flag.REPLACE_RECREATED, replaceRecreated || propagateDrops)

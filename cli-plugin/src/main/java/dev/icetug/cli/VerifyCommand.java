@@ -127,6 +127,7 @@ final class VerifyCommand implements Subcommand {
       description = "local (the default), or mapreduce to read bytes and rows in a Hadoop job.")
   private Engine engine = Engine.LOCAL;
 
+  @Mixin private PreserveOption preserve = new PreserveOption();
   @Mixin private JobFlags job = new JobFlags();
 
   @Mixin private SharedOptions shared = new SharedOptions();
@@ -196,6 +197,10 @@ final class VerifyCommand implements Subcommand {
       throw IcetugException.usage(
           "--engine mapreduce compares two live tables.", "Leave it out with --baseline.");
     }
+    if (baseline != null && !preserve.attributes().isEmpty()) {
+      throw IcetugException.usage(
+          "A baseline holds no attributes for --preserve to compare.", "Give --source.");
+    }
     if (showRows < 0) {
       throw IcetugException.usage("--show-rows cannot be negative.");
     }
@@ -210,7 +215,8 @@ final class VerifyCommand implements Subcommand {
             .snapshots(snapshots)
             .sample(share())
             .seed(seed)
-            .showRows(showRows);
+            .showRows(showRows)
+            .preserve(preserve.attributes());
     job.options(engine == Engine.MAPREDUCE, "mapreduce").ifPresent(asked::job);
     VerifyOptions options = asked.build();
     return logical ? options.logical(VerifyOptions.ComparisonMode.REWRITTEN) : options;

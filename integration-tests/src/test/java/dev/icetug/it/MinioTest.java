@@ -212,6 +212,15 @@ class MinioTest {
   }
 
   @Test
+  void preservingIsRefusedBeforeAnythingIsWritten() {
+    toSecond("s3://lake/preserved", "--preserve").exits(3).failsWith("NO_ATTRIBUTES");
+
+    assertThat(secondLog.requests())
+        .noneMatch(
+            request -> request.method().equals("PUT") && !request.path().contains("_icetug"));
+  }
+
+  @Test
   void throttlingIsRetried() {
     Set<String> seen = ConcurrentHashMap.newKeySet();
     secondLog.refuse(

@@ -117,7 +117,8 @@ public final class FleetMigration {
   private Map<TableRef, SharedCopy> copyDataInOneJob(List<TableTask> tasks) {
     record Staged(TableRef table, WorkFolder work, Optional<StagedRewrite> rewrite) {}
     try (SharedDistCp job =
-        new SharedDistCp(setup.sides(), setup.request().distCp().orElseThrow())) {
+        new SharedDistCp(
+            setup.sides(), setup.request().distCp().orElseThrow(), setup.request().preserve())) {
       List<Staged> all =
           fleet.forEachTable(
               "Planning the DistCp job",

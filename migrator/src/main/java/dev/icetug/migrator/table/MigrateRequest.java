@@ -1,6 +1,7 @@
 package dev.icetug.migrator.table;
 
 import dev.icetug.copy.DistCpEngine;
+import dev.icetug.core.io.Attribute;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.table.MappingSpec;
@@ -16,12 +17,14 @@ import java.util.Set;
  * How to migrate.
  *
  * @param stateDir by default {@code _icetug/} at the target
+ * @param preserve the attributes that files and folders get from their sources
  */
 public record MigrateRequest(
     MappingSpec mappings,
     VerifyOptions.Level level,
     Optional<DistCpEngine> distCp,
     Optional<String> stateDir,
+    Set<Attribute> preserve,
     Set<Flag> flags) {
   /** What can be turned on. Each is named after its option, except the last two. */
   public enum Flag {
@@ -51,14 +54,14 @@ public record MigrateRequest(
     if (single) {
       all.add(Flag.RECHECK);
     }
-    return new MigrateRequest(allMappings, level, distCp, stateDir, Set.copyOf(all));
+    return new MigrateRequest(allMappings, level, distCp, stateDir, preserve, Set.copyOf(all));
   }
 
   /** This request with more flags. */
   public MigrateRequest with(Flag... more) {
     Set<Flag> all = new HashSet<>(flags);
     all.addAll(List.of(more));
-    return new MigrateRequest(mappings, level, distCp, stateDir, Set.copyOf(all));
+    return new MigrateRequest(mappings, level, distCp, stateDir, preserve, Set.copyOf(all));
   }
 
   /**
@@ -72,6 +75,7 @@ public record MigrateRequest(
     if (has(Flag.ALLOW_DORMANT_DELETES)) {
       words.add("allow-dormant-deletes");
     }
+    preserve.stream().sorted().forEach(attribute -> words.add("preserve-" + attribute.label()));
     map.mappings().stream().map(Mapping::toString).sorted().forEach(words::add);
     return String.join(" ", words);
   }
@@ -87,6 +91,7 @@ public record MigrateRequest(
     private VerifyOptions.Level level = VerifyOptions.Level.STRUCTURE;
     private Optional<DistCpEngine> distCp = Optional.empty();
     private Optional<String> stateDir = Optional.empty();
+    private Set<Attribute> preserve = Set.of();
 
     private Builder(MappingSpec mappings) {
       this.mappings = mappings;
@@ -114,6 +119,11 @@ public record MigrateRequest(
       return this;
     }
 
+    public Builder preserve(Set<Attribute> attributes) {
+      preserve = attributes;
+      return this;
+    }
+
     public Builder with(Flag flag) {
       flags.add(flag);
       return this;
@@ -124,7 +134,7 @@ public record MigrateRequest(
     }
 
     public MigrateRequest build() {
-      return new MigrateRequest(mappings, level, distCp, stateDir, Set.copyOf(flags));
+      return new MigrateRequest(mappings, level, distCp, stateDir, preserve, Set.copyOf(flags));
     }
   }
 }

@@ -252,6 +252,7 @@ final class MoveExecutor {
                     : CopyOptions.Overwrite.NEVER)
             .trustSizes(request.has(Flag.TRUST_SIZES))
             .neighbours(target.neighbours())
+            .preserve(request.preserve())
             .recorder(recorder());
     request.distCp().ifPresent(options::distCp);
     return options.build();
@@ -304,6 +305,7 @@ final class MoveExecutor {
 
   private VerifyOptions.Builder verifyOptions() {
     return VerifyOptions.builder(MappingSpec.of(table.table().map().mappings()))
+        .preserve(request.preserve())
         .currentSnapshotOnly(request.has(Flag.CURRENT_SNAPSHOT_ONLY))
         .allowDormantDeletes(request.has(Flag.ALLOW_DORMANT_DELETES));
   }

@@ -99,14 +99,17 @@ record MovePlanner(
   }
 
   /**
-   * Missing files can be supplied without touching any other. Wrong ones need {@code --overwrite}.
+   * Missing files and attributes can be supplied without touching any bytes. Wrong ones need {@code
+   * --overwrite}.
    */
   Optional<MovePlan> repair(MovePlan failed, Verification check) {
     boolean onlyMissing =
         check.codes().stream()
             .allMatch(
                 code ->
-                    code == FindingCode.FILE_MISSING || code.severity() != Finding.Severity.ERROR);
+                    code == FindingCode.FILE_MISSING
+                        || code == FindingCode.ATTRIBUTES_DIFFER
+                        || code.severity() != Finding.Severity.ERROR);
     if (failed instanceof MovePlan.CopyAll
         || check.outcome() != Verification.Outcome.FAIL
         || !(onlyMissing || request.has(Flag.OVERWRITE))) {

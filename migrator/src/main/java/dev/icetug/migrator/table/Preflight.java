@@ -8,6 +8,7 @@ import dev.icetug.core.job.JobServices;
 import dev.icetug.core.location.LocationNormalizer;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.storage.Attributes;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.storage.compare.MarkerProbe;
@@ -95,6 +96,9 @@ public final class Preflight {
       String targetLocation = plain.targetLocation().orElseThrow();
       if (request.distCp().isPresent()) {
         JobServices.requireDistinct(sides, sides.target().qualifiedAddress(targetLocation));
+      }
+      if (!request.preserve().isEmpty()) {
+        Attributes.requireKept(sides, outline.location(), targetLocation);
       }
       warnIfDecrypted(sides, outline.location(), targetLocation, context);
       boolean sideBySide =

@@ -29,7 +29,8 @@ class MovePlannerTest {
                         Optional.of(new Evidence(level, "a=b", Verification.Sharing.NO)),
                         true));
     MigrateRequest request =
-        new MigrateRequest(MappingSpec.NONE, asked, Optional.empty(), Optional.empty(), flags);
+        new MigrateRequest(
+            MappingSpec.NONE, asked, Optional.empty(), Optional.empty(), Set.of(), flags);
     return new MovePlanner(
             request,
             "source",

@@ -1,0 +1,215 @@
+package dev.icetug.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.icetug.cli.Cli;
+import dev.icetug.servers.HadoopCluster;
+import dev.icetug.testkit.Reading;
+import dev.icetug.testkit.TestTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.PrivilegedExceptionAction;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.permission.AclEntry;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.iceberg.hadoop.HadoopFileIO;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Owners, modes, ACLs, extended attributes and erasure coding on a real HDFS. */
+class PreserveTest {
+  @TempDir static Path dir;
+  private static HadoopCluster cluster;
+  private static Configuration conf;
+  private static DistributedFileSystem hdfs;
+
+  private final String root = cluster.uri() + "/" + UUID.randomUUID();
+  private final String from = root + "/old/db/t";
+  private final String to = root + "/new/db/t";
+
+  @BeforeAll
+  static void start() throws IOException {
+    cluster = HadoopCluster.startWithErasureCoding(dir.resolve("hdfs"));
+    conf = new Configuration();
+    cluster.settings().forEach(conf::set);
+    hdfs = (DistributedFileSystem) FileSystem.newInstance(conf);
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    hdfs.close();
+    cluster.close();
+  }
+
+  private static org.apache.hadoop.fs.Path path(String location) {
+    return new org.apache.hadoop.fs.Path(location);
+  }
+
+  private static List<FileStatus> tree(String folder) throws IOException {
+    List<FileStatus> all = new ArrayList<>(List.of(hdfs.getFileStatus(path(folder))));
+    for (FileStatus child :
+        hdfs.listStatus(path(folder), name -> !name.getName().equals("_icetug"))) {
+      all.addAll(child.isDirectory() ? tree(child.getPath().toString()) : List.of(child));
+    }
+    return all;
+  }
+
+  /** Everything that HDFS itself says of each file and folder, by its path in the table. */
+  private static Map<String, String> facts(String table) throws IOException {
+    Map<String, String> facts = new TreeMap<>();
+    for (FileStatus file : tree(table)) {
+      Map<String, String> extended = new TreeMap<>();
+      hdfs.getXAttrs(file.getPath())
+          .forEach((name, value) -> extended.put(name, Arrays.toString(value)));
+      facts.put(
+          file.getPath().toString().substring(table.length()),
+          List.of(
+                  file.getOwner(),
+                  file.getGroup(),
+                  file.getPermission(),
+                  hdfs.getAclStatus(file.getPath()).getEntries(),
+                  extended,
+                  file.isErasureCoded())
+              .toString());
+    }
+    return facts;
+  }
+
+  /** Its first data files are replicated, and the later ones erasure-coded like their folder. */
+  private TestTable privateTable() throws IOException {
+    TestTable table =
+        TestTable.create(new HadoopFileIO(conf), from, 2, TestTable.SCHEMA, TestTable.BY_REGION)
+            .append(1, 2);
+    hdfs.setErasureCodingPolicy(path(from + "/data"), HadoopCluster.ERASURE_CODING);
+    table.append(3, 4).deleteByPosition(3);
+    makePrivate();
+    hdfs.modifyAclEntries(
+        path(from + "/data"), AclEntry.parseAclSpec("user:audit:r-x,default:user:etl:rwx", true));
+    hdfs.setXAttr(path(from), "user.steward", "hr=1".getBytes(UTF_8));
+    String file = table.tasks().get(0).file().location();
+    hdfs.modifyAclEntries(path(file), AclEntry.parseAclSpec("group:audit:r--", true));
+    hdfs.setXAttr(path(file), "user.empty", null);
+    return table;
+  }
+
+  private void makePrivate() throws IOException {
+    for (FileStatus file : tree(from)) {
+      if (!file.getOwner().equals("hr")) {
+        hdfs.setOwner(file.getPath(), "hr", "people");
+        hdfs.setPermission(file.getPath(), new FsPermission(file.isDirectory() ? "700" : "600"));
+      }
+    }
+  }
+
+  private Cli.Run run(Object... args) {
+    return Cli.run(args, "--json", Cli.options("-D", cluster.settings()));
+  }
+
+  private Cli.Run migrate(Object... more) {
+    return run(
+        "migrate",
+        "-l",
+        from,
+        "-s",
+        root + "/old",
+        "-t",
+        root + "/new",
+        "--state-dir",
+        root + "/state",
+        more);
+  }
+
+  private Cli.Run verify(Object... more) {
+    return run("verify", "--source", from, "--target", to, more);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"local", "distcp"})
+  void aPrivateTableStaysPrivateAndItsOwnerCanWriteIt(String engine) throws Exception {
+    TestTable table = privateTable();
+    hdfs.setPermission(path(root + "/old/db"), new FsPermission("711"));
+
+    assertThat(migrate("--preserve", "--engine", engine).exits(0).out())
+        .doesNotContain("MORE_OPEN");
+    table.append(5);
+    makePrivate();
+    String metadata =
+        migrate("--engine", engine, "--preserve").exits(0).table().path("target_metadata").asText();
+
+    assertThat(facts(to)).isEqualTo(facts(from));
+    assertThat(tree(to)).extracting(FileStatus::isErasureCoded).contains(true, false);
+    assertThat(hdfs.getFileStatus(path(root + "/new/db")).getPermission())
+        .isEqualTo(new FsPermission("711"));
+    verify("--preserve").exits(0);
+    hdfs.delete(path(from), true);
+    List<Long> ids =
+        UserGroupInformation.createRemoteUser("hr")
+            .doAs(
+                (PrivilegedExceptionAction<List<Long>>)
+                    () -> {
+                      FileSystem.get(conf).create(path(to + "/data/new")).close();
+                      return Reading.ids(Reading.open(new HadoopFileIO(conf), metadata));
+                    });
+    assertThat(ids).containsExactly(1L, 2L, 4L, 5L);
+  }
+
+  @Test
+  void withoutItTheCopyIsCalledMoreOpenAndALaterRunMendsIt() throws IOException {
+    TestTable.create(new HadoopFileIO(conf), from, 2, TestTable.SCHEMA, TestTable.BY_REGION)
+        .append(1, 2);
+    makePrivate();
+    hdfs.setPermission(path(from + "/data"), new FsPermission("500"));
+    Map<String, String> before = facts(from);
+
+    migrate()
+        .exits(0)
+        .says("MORE_OPEN_THAN_SOURCE", "by everyone, and its source by its owner only");
+    verify().exits(0);
+    verify("--preserve", "xattrs").exits(0);
+    verify("--preserve=owner,mode")
+        .exits(1)
+        .says("ATTRIBUTES_DIFFER", "mode is 0644, and the source's is 0600");
+    migrate("--preserve").exits(0);
+
+    assertThat(facts(to)).isEqualTo(before).isEqualTo(facts(from));
+  }
+
+  @Test
+  void verifyFindsEachAttributeThatDiffersOnAFileOrAFolder() throws IOException {
+    TestTable table = privateTable();
+    run("rewrite-path", "-l", from, "-t", to, "--staging", root + "/staging").exits(0);
+    run("copy", "--preserve", root + "/staging").exits(0);
+    verify("--preserve").exits(0);
+    String manifestList = table.table().currentSnapshot().manifestListLocation().replace(from, to);
+
+    hdfs.setOwner(path(manifestList), "intruder", null);
+    hdfs.setOwner(path(table.metadataFile().replace(from, to)), null, "all");
+    hdfs.removeXAttr(path(to), "user.steward");
+    hdfs.removeAcl(path(table.tasks().get(0).file().location().replace(from, to)));
+    hdfs.unsetErasureCodingPolicy(path(to + "/data"));
+
+    verify("--preserve")
+        .exits(1)
+        .says(
+            "owner is intruder",
+            "group is all",
+            "xattrs is none",
+            "acl is none",
+            "erasure-coding is none");
+  }
+}
