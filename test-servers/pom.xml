@@ -18,6 +18,8 @@
     <module>ozone</module>
     <module>rest</module>
     <module>hive</module>
+    <module>hive3</module>
+    <module>hive4</module>
     <module>stock</module>
   </modules>
 

@@ -55,6 +55,15 @@ public final class KerberizedHdfs implements AutoCloseable {
     return Path.of(jvm.get(KERBEROS + "ticket-cache"));
   }
 
+  /** A service that may act on HDFS for any user. */
+  public String metastorePrincipal() {
+    return jvm.get(KERBEROS + "metastore-principal");
+  }
+
+  Path metastoreKeytab() {
+    return Path.of(jvm.get(KERBEROS + "metastore-keytab"));
+  }
+
   public Path log() {
     return jvm.process().log();
   }

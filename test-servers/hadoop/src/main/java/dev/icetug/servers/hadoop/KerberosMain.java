@@ -23,6 +23,7 @@ public final class KerberosMain {
   private static final String USER = "alice";
   private static final String SERVICE = "hdfs/localhost";
   private static final String WEB = "HTTP/localhost";
+  private static final String METASTORE = "hive/localhost";
 
   private KerberosMain() {}
 
@@ -33,13 +34,17 @@ public final class KerberosMain {
   private static Map<String, String> start(Path folder) throws Exception {
     Properties kdcConf = MiniKdc.createConf();
     kdcConf.setProperty(MiniKdc.KDC_BIND_ADDRESS, Loopback.HOST);
+    // A client may ask for a ticket that ends within seconds.
+    kdcConf.setProperty(MiniKdc.MIN_TICKET_LIFETIME, "1");
     MiniKdc kdc = new MiniKdc(kdcConf, Files.createDirectories(folder.resolve("kdc")).toFile());
     kdc.start();
     File serviceKeytab = folder.resolve("hdfs.keytab").toFile();
     File userKeytab = folder.resolve(USER + ".keytab").toFile();
+    File metastoreKeytab = folder.resolve("hive.keytab").toFile();
     File ticketCache = folder.resolve(USER + ".ccache").toFile();
     kdc.createPrincipal(serviceKeytab, SERVICE, WEB);
     kdc.createPrincipal(userKeytab, USER);
+    kdc.createPrincipal(metastoreKeytab, METASTORE);
     String realm = "@" + kdc.getRealm();
     kinit(kdc, USER + realm, userKeytab, ticketCache);
 
@@ -54,6 +59,8 @@ public final class KerberosMain {
     answer.put("kerberos.principal", USER + realm);
     answer.put("kerberos.keytab", userKeytab.getPath());
     answer.put("kerberos.ticket-cache", ticketCache.getPath());
+    answer.put("kerberos.metastore-principal", METASTORE + realm);
+    answer.put("kerberos.metastore-keytab", metastoreKeytab.getPath());
     return answer;
   }
 
@@ -66,6 +73,8 @@ public final class KerberosMain {
     conf.set("dfs.datanode.kerberos.principal", SERVICE + realm);
     conf.set("dfs.web.authentication.kerberos.principal", WEB + realm);
     conf.setBoolean("dfs.block.access.token.enable", true);
+    conf.set("hadoop.proxyuser.hive.hosts", "*");
+    conf.set("hadoop.proxyuser.hive.users", "*");
     // Otherwise the datanode insists on privileged ports or on HTTPS.
     conf.setBoolean("ignore.secure.ports.for.testing", true);
     UserGroupInformation.setConfiguration(conf);

@@ -6,14 +6,22 @@ import java.util.Map;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.HiveMetaStore;
 import org.apache.hadoop.hive.metastore.IHMSHandler;
+import org.apache.hadoop.hive.metastore.MetaStoreUtils;
 import org.apache.hadoop.hive.metastore.RetryingHMSHandler;
 import org.apache.hadoop.hive.metastore.TSetIpAddressProcessor;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.hadoop.hive.metastore.txn.TxnDbUtil;
+import org.apache.hadoop.hive.shims.ShimLoader;
+import org.apache.hadoop.hive.thrift.HadoopThriftAuthBridge;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
+import org.apache.thrift.transport.TTransportException;
 
-/** Serves a Hive metastore. Answers with its Thrift URI. */
+/** Serves a Hive 2.3 metastore. Answers with its Thrift URI. */
 public final class HiveMain {
+  private static final String KRB5_CONF = "java.security.krb5.conf";
+
   private HiveMain() {}
 
   public static void main(String[] args) {
@@ -21,6 +29,9 @@ public final class HiveMain {
   }
 
   private static Map<String, String> start(Map<String, String> settings) throws Exception {
+    if (settings.containsKey(KRB5_CONF)) {
+      System.setProperty(KRB5_CONF, settings.get(KRB5_CONF));
+    }
     HiveConf conf = new HiveConf();
     settings.forEach(conf::set);
     conf.set("javax.jdo.option.ConnectionURL", "jdbc:derby:memory:metastore;create=true");
@@ -38,11 +49,28 @@ public final class HiveMain {
 
     // HiveMetaStore.startMetaStore would listen on every interface.
     TServerSocket socket = new TServerSocket(Loopback.anyPort());
-    TThreadPoolServer server =
-        new TThreadPoolServer(
-            new TThreadPoolServer.Args(socket).processor(new TSetIpAddressProcessor<>(handler)));
-    new Thread(server::serve, "metastore").start();
+    TThreadPoolServer.Args server = new TThreadPoolServer.Args(socket);
+    if (conf.getBoolVar(HiveConf.ConfVars.METASTORE_USE_THRIFT_SASL)) {
+      requireKerberos(server, handler, conf);
+    } else {
+      server.processor(new TSetIpAddressProcessor<>(handler));
+    }
+    new Thread(new TThreadPoolServer(server)::serve, "metastore").start();
     return Map.of(
         "uri", "thrift://" + Loopback.HOST + ":" + socket.getServerSocket().getLocalPort());
+  }
+
+  private static void requireKerberos(
+      TThreadPoolServer.Args server, IHMSHandler handler, HiveConf conf)
+      throws TTransportException {
+    UserGroupInformation.setConfiguration(conf);
+    HadoopThriftAuthBridge.Server sasl =
+        ShimLoader.getHadoopThriftAuthBridge()
+            .createServer(
+                conf.getVar(HiveConf.ConfVars.METASTORE_KERBEROS_KEYTAB_FILE),
+                conf.getVar(HiveConf.ConfVars.METASTORE_KERBEROS_PRINCIPAL));
+    server.transportFactory(
+        sasl.createTransportFactory(MetaStoreUtils.getMetaStoreSaslProperties(conf)));
+    server.processor(sasl.wrapProcessor(new ThriftHiveMetastore.Processor<>(handler)));
   }
 }
