@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.icetug.migrator.catalog.HiveClients;
 import dev.icetug.testkit.DiskFileIO;
 import dev.icetug.testkit.TestTable;
 import java.io.ByteArrayOutputStream;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.hive.HiveCatalog;
 
 /** Runs icetug's command line in this process. */
 public final class Cli {
@@ -162,6 +164,11 @@ public final class Cli {
   public static Catalog connect(String name, Map<String, String> properties) {
     Map<String, String> local = new HashMap<>(properties);
     local.put("io-impl", DiskFileIO.class.getName());
-    return CatalogUtil.buildIcebergCatalog(name, local, new Configuration());
+    Catalog catalog = CatalogUtil.buildIcebergCatalog(name, local, new Configuration());
+    if (catalog instanceof HiveCatalog hive) {
+      // Iceberg's own client cannot load a table from Hive 4.
+      HiveClients.installIn(hive);
+    }
+    return catalog;
   }
 }

@@ -5,7 +5,6 @@ import dev.icetug.core.IcetugException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.conf.Configurable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
@@ -20,6 +19,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.hive.HiveCatalog;
 import org.apache.iceberg.hive.HiveClientPool;
 import org.apache.iceberg.hive.HiveHadoopUtil;
 import org.apache.iceberg.hive.MetastoreUtil;
@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
  * and so erases a commit made in between. This one shuts out both kinds of Iceberg writer.
  */
 final class HiveOperations extends CatalogOperations {
-  private static final int CLIENTS = 4;
+
   private static final int RENAME_ATTEMPTS = 3;
 
   private final Configuration conf;
@@ -39,8 +39,13 @@ final class HiveOperations extends CatalogOperations {
 
   HiveOperations(Catalog catalog, Map<String, String> properties) {
     super(catalog, properties);
-    this.conf = ((Configurable) catalog).getConf();
-    this.clients = new HiveClientPool(CLIENTS, conf);
+    HiveCatalog hive = (HiveCatalog) catalog;
+    this.conf = hive.getConf();
+    // A caller's own catalog is left as it is, and may come with another release of Hive's client.
+    this.clients =
+        properties.isEmpty()
+            ? new HiveClientPool(HiveClients.SIZE, conf)
+            : HiveClients.installIn(hive);
   }
 
   @Override
