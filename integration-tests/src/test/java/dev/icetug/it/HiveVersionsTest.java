@@ -1,12 +1,17 @@
 package dev.icetug.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.icetug.cli.Cli;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.migrator.catalog.CatalogSpec;
 import dev.icetug.migrator.catalog.HiveClients;
+import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.servers.HiveMetastore;
 import dev.icetug.servers.HiveMetastore.Release;
 import dev.icetug.servers.InterceptingProxy;
+import dev.icetug.testkit.DiskFileIO;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.TestTable;
 import java.io.IOException;
@@ -14,22 +19,27 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.hive.HiveCatalog;
+import org.apache.iceberg.hive.MetastoreUtil;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,6 +47,16 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The one Hive client against each release of the metastore. */
 class HiveVersionsTest {
+  private static final String HANDLER = "storage_handler";
+  private static final String PURGE = "external.table.purge";
+  private static final Map<String, String> PARAMETERS =
+      Map.of(
+          HANDLER,
+          "org.apache.iceberg.mr.hive.HiveIcebergStorageHandler",
+          PURGE,
+          "TRUE",
+          "team",
+          "sales");
   private static final Map<Release, HiveMetastore> SERVERS = new EnumMap<>(Release.class);
   private static final AtomicInteger NAMESPACES = new AtomicInteger();
 
@@ -89,6 +109,14 @@ class HiveVersionsTest {
 
     Table entry(TableIdentifier name) throws Exception {
       return clients.run(client -> client.getTable(name.namespace().level(0), name.name()));
+    }
+
+    void alter(Table entry) throws Exception {
+      clients.run(
+          client -> {
+            MetastoreUtil.alterTable(client, entry.getDbName(), entry.getTableName(), entry);
+            return true;
+          });
     }
 
     void add(Table entry) throws Exception {
@@ -196,5 +224,185 @@ class HiveVersionsTest {
         .extracting(table -> table.path("outcome").asText())
         .containsExactly("migrated", "skipped", "skipped");
     run.says("another format", "is a view");
+  }
+
+  /** Makes an entry as Hive or Impala would, with no trace of that in the table's metadata. */
+  private void giveTraits(Hive hive, Map<String, String> more) throws Exception {
+    Table entry = hive.entry(name);
+    entry.setOwner("alice");
+    entry.getParameters().putAll(PARAMETERS);
+    entry.getParameters().putAll(more);
+    entry.getSd().setInputFormat("vendor.Input");
+    entry.getSd().setOutputFormat("vendor.Output");
+    entry.getSd().getSerdeInfo().setSerializationLib("vendor.SerDe");
+    entry
+        .getSd()
+        .getSerdeInfo()
+        .setParameters(Map.of("serialization.format", "1", "path", dir + "/old/orders"));
+    hive.alter(entry);
+  }
+
+  private void assertHasTraitsAtTarget(Table entry) {
+    assertThat(entry.getParameters()).containsAllEntriesOf(PARAMETERS);
+    assertThat(entry.getOwner()).isEqualTo("alice");
+    assertThat(entry.getSd().getInputFormat()).isEqualTo("vendor.Input");
+    assertThat(entry.getSd().getOutputFormat()).isEqualTo("vendor.Output");
+    assertThat(entry.getSd().getSerdeInfo().getSerializationLib()).isEqualTo("vendor.SerDe");
+    assertThat(entry.getSd().getSerdeInfo().getParameters())
+        .isEqualTo(Map.of("serialization.format", "1"));
+    assertThat(entry.getSd().getLocation()).endsWith(dir + "/new/orders");
+    assertThat(entry.getParameters().get("metadata_location")).startsWith(dir + "/new/");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anEntryThatMovesInPlaceKeepsItsTraits(Release release) throws Exception {
+    Hive hive = connect(release);
+    create(hive.catalog(), Map.of());
+    giveTraits(hive, Map.of());
+
+    migrate(hive.properties(), hive.properties()).exits(0);
+
+    assertHasTraitsAtTarget(hive.entry(name));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"HIVE_2_3, HIVE_4_0", "HIVE_4_0, HIVE_3_1", "HIVE_3_1, HIVE_2_3"})
+  void aNewEntryIsCreatedWithTheTraitsOfItsSourceAndKeepsThem(Release from, Release to)
+      throws Exception {
+    Hive source = connect(from);
+    Hive target = connect(to);
+    TestTable table =
+        create(source.catalog(), Map.of("write.data.path", dir + "/old/data", "stage", "raw"));
+    Map<String, String> notCarried =
+        Map.of(
+            "TRANSLATED_TO_EXTERNAL", "TRUE",
+            "iceberg.table_identifier", name.toString(),
+            "rawDataSize", "12345",
+            "impala.events.catalogVersion", "7");
+    giveTraits(source, notCarried);
+    AtomicBoolean altered = new AtomicBoolean();
+    target.proxy().intercept(bytes -> altered.compareAndSet(false, bytes.contains("alter_table")));
+
+    migrate(source.properties(), target.properties()).exits(0);
+
+    Table created = target.entry(name);
+    assertHasTraitsAtTarget(created);
+    assertThat(altered).as("a second step, which a kill could cut off").isFalse();
+    assertThat(created.getParameters().keySet()).doesNotContainAnyElementsOf(notCarried.keySet());
+    assertThat(created.toString()).doesNotContain(dir + "/old");
+
+    table.append(2).table().updateProperties().remove("stage").commit();
+    migrate(source.properties(), target.properties()).exits(0);
+
+    assertHasTraitsAtTarget(target.entry(name));
+    assertThat(target.entry(name).getParameters())
+        .containsEntry("numRows", "2")
+        .doesNotContainKey("stage");
+    assertThat(Reading.ids(target.catalog().loadTable(name))).containsExactly(1L, 2L);
+  }
+
+  /** Iceberg derives both from the table's properties at every commit. */
+  @Test
+  void purgeAndTheHandlerChangeOnlyWhenTheSourceChangesThem() throws Exception {
+    Hive source = connect(Release.HIVE_2_3);
+    Hive target = connect(Release.HIVE_4_0);
+    TestTable table = create(source.catalog(), Map.of("gc.enabled", "true"));
+    Table entry = source.entry(name);
+    assertThat(entry.getParameters().remove(PURGE)).isEqualTo("true");
+    source.alter(entry);
+
+    migrate(source.properties(), target.properties()).exits(0);
+    assertThat(target.entry(name).getParameters()).doesNotContainKeys(PURGE, HANDLER);
+
+    table.set("engine.hive.enabled", "true");
+    migrate(source.properties(), target.properties()).exits(0);
+    assertThat(target.entry(name).getParameters()).containsKey(HANDLER).doesNotContainKey(PURGE);
+
+    table.set("engine.hive.enabled", "false").set("gc.enabled", "false");
+    migrate(source.properties(), target.properties()).exits(0);
+    assertThat(target.entry(name).getParameters())
+        .containsEntry(PURGE, "false")
+        .doesNotContainKey(HANDLER);
+  }
+
+  @Test
+  void anUpgradeKeepsTheTraits() throws Exception {
+    Hive hive = connect(Release.HIVE_4_0);
+    create(hive.catalog(), Map.of());
+    giveTraits(hive, Map.of());
+    Path definitions =
+        Files.writeString(dir.resolve("catalogs"), Cli.definition("hive", hive.properties()));
+
+    Cli.run(
+            "upgrade",
+            "--catalogs",
+            definitions,
+            "--source-catalog",
+            "hive",
+            "--table",
+            name,
+            "--apply",
+            "--yes",
+            "--recovery-copy",
+            dir + "/recovery")
+        .exits(0);
+
+    assertThat(new TestTable(hive.catalog().loadTable(name)).formatVersion()).isEqualTo(3);
+    assertThat(hive.entry(name).getParameters()).containsAllEntriesOf(PARAMETERS);
+  }
+
+  /** Iceberg deletes the file of a commit that fails, and here that is the verified copy. */
+  @Test
+  void aCallersOwnCatalogKeepsTheTraitsAndALostRaceDeletesNothing() throws Exception {
+    Hive hive = connect(Release.HIVE_3_1);
+    TestTable table = create(hive.catalog(), Map.of());
+    String copy = Cli.migrate(table, dir + "/new/orders");
+    Map<String, String> properties = new HashMap<>(hive.properties());
+    properties.put("io-impl", DiskFileIO.class.getName());
+    Catalog own = CatalogUtil.buildIcebergCatalog("own", properties, new Configuration());
+    AtomicBoolean first = new AtomicBoolean(true);
+    hive.proxy()
+        .intercept(
+            bytes -> {
+              if (bytes.contains("\4lock") && first.getAndSet(false)) {
+                table.append(2);
+              }
+            });
+
+    try (TableCatalog catalog = new TableCatalog(CatalogSpec.connected(own), Storage.local())) {
+      assertThat(catalog.advance(catalog.find(name).orElseThrow(), copy)).isFalse();
+      assertThat(Reading.ids(own.loadTable(name))).containsExactly(1L, 2L);
+      assertThat(Path.of(copy)).exists();
+
+      giveTraits(hive, Map.of());
+      assertThat(catalog.advance(catalog.find(name).orElseThrow(), copy)).isTrue();
+    }
+
+    assertHasTraitsAtTarget(hive.entry(name));
+    assertThat(new TestTable(own.loadTable(name)).metadataFile()).isEqualTo(copy);
+  }
+
+  @Test
+  void aTableThatTakesTheNameDuringRegistrationIsLeftAsItIs() throws Exception {
+    Hive source = connect(Release.HIVE_2_3);
+    Hive target = connect(Release.HIVE_4_0);
+    create(source.catalog(), Map.of());
+    Table stranger = source.entry(name);
+    stranger.setParameters(Map.of("EXTERNAL", "TRUE"));
+    AtomicBoolean first = new AtomicBoolean(true);
+    target
+        .proxy()
+        .intercept(
+            bytes -> {
+              if (bytes.contains("\4lock") && first.getAndSet(false)) {
+                assertThatCode(() -> target.add(stranger)).doesNotThrowAnyException();
+              }
+            });
+
+    Cli.Run run = migrate(source.properties(), target.properties());
+
+    assertThat(target.entry(name).getParameters()).doesNotContainKey("metadata_location");
+    run.exits(1).says("already exists");
   }
 }

@@ -14,10 +14,14 @@ import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.PrincipalType;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.iceberg.ClientPool;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.hive.HiveCatalog;
 import org.apache.iceberg.hive.HiveClientPool;
@@ -34,12 +38,13 @@ final class HiveOperations extends CatalogOperations {
 
   private static final int RENAME_ATTEMPTS = 3;
 
+  private final HiveCatalog hive;
   private final Configuration conf;
   private final HiveClientPool clients;
 
   HiveOperations(Catalog catalog, Map<String, String> properties) {
     super(catalog, properties);
-    HiveCatalog hive = (HiveCatalog) catalog;
+    this.hive = (HiveCatalog) catalog;
     this.conf = hive.getConf();
     // A caller's own catalog is left as it is, and may come with another release of Hive's client.
     this.clients =
@@ -94,15 +99,63 @@ final class HiveOperations extends CatalogOperations {
     return read(name).flatMap(MetastoreEntry::describeOther);
   }
 
+  /** Nothing for a name that is free. */
+  Optional<EntryTraits> traitsOf(TableIdentifier name) {
+    return lookUp(name).map(HiveTraits::of);
+  }
+
+  void register(TableIdentifier name, String metadataFile, Optional<EntryTraits> traits) {
+    if (lookUp(name).isPresent()) {
+      throw new org.apache.iceberg.exceptions.AlreadyExistsException("%s already exists", name);
+    }
+    commitsTo(name).create(metadataFile, traits);
+  }
+
+  @Override
+  boolean advance(CatalogEntry entry, String metadataFile) {
+    TableOperations commits = tableOperations(entry.name());
+    TableMetadata base = commits.current();
+    if (!base.metadataFileLocation().equals(entry.pointer())) {
+      return false;
+    }
+    try {
+      commits.commit(base, TableMetadataParser.read(commits.io(), metadataFile));
+      return true;
+    } catch (CommitFailedException e) {
+      LoggerFactory.getLogger(HiveOperations.class).debug("Lost a race for {}", entry, e);
+      return false;
+    }
+  }
+
+  /** For a caller that commits new versions of a table. */
+  TableOperations tableOperations(TableIdentifier name) {
+    HiveCommits commits = commitsTo(name);
+    if (commits.current() == null) {
+      throw new NoSuchTableException("%s does not exist", name);
+    }
+    return commits;
+  }
+
+  private HiveCommits commitsTo(TableIdentifier name) {
+    if (name.namespace().length() != 1) {
+      throw new IllegalArgumentException("a name in Hive has the form DATABASE.TABLE");
+    }
+    return new HiveCommits(hive, clients, name);
+  }
+
   private Optional<MetastoreEntry> read(TableIdentifier name) {
+    return lookUp(name)
+        .map(table -> new MetastoreEntry(name, table.getTableType(), parametersOf(table)));
+  }
+
+  private Optional<Table> lookUp(TableIdentifier name) {
     if (name.namespace().length() != 1) {
       return Optional.empty();
     }
     return run(
         client -> {
           try {
-            Table table = load(client, name);
-            return Optional.of(new MetastoreEntry(name, table.getTableType(), parametersOf(table)));
+            return Optional.of(load(client, name));
           } catch (NoSuchObjectException absent) {
             return Optional.empty();
           }
