@@ -167,7 +167,7 @@ public final class Cli {
     Catalog catalog = CatalogUtil.buildIcebergCatalog(name, local, new Configuration());
     if (catalog instanceof HiveCatalog hive) {
       // Iceberg's own client cannot load a table from Hive 4.
-      HiveClients.installIn(hive);
+      HiveClients.installIn(hive, 2);
     }
     return catalog;
   }

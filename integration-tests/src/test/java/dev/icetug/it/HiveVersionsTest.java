@@ -132,7 +132,7 @@ class HiveVersionsTest {
     HiveMetastore server = SERVERS.get(release);
     HiveCatalog catalog = (HiveCatalog) Cli.connect("hive", server.catalogProperties());
     Hive hive =
-        new Hive(catalog, HiveClients.installIn(catalog), new InterceptingProxy(server.uri()));
+        new Hive(catalog, HiveClients.installIn(catalog, 2), new InterceptingProxy(server.uri()));
     opened.addAll(List.of(hive.clients(), hive.proxy()));
     return hive;
   }

@@ -36,6 +36,22 @@ final class HiveClient extends HiveMetaStoreClient implements IMetaStoreClient {
     return new ThriftHiveMetastore.Client(protocol()).get_table_req(request).getTable();
   }
 
+  /** A ticket may have ended since the first connection. Callers expect a {@code MetaException}. */
+  @Override
+  public void reconnect() throws MetaException {
+    try {
+      super.reconnect();
+    } catch (MetaException e) {
+      HiveKerberos kerberos = new HiveKerberos(conf);
+      if (!kerberos.isEnabled()) {
+        throw e;
+      }
+      MetaException explained = new MetaException(e.getMessage());
+      explained.initCause(kerberos.explain(e));
+      throw explained;
+    }
+  }
+
   /** The superclass hides its Thrift client, but not the connection beneath it. */
   private TProtocol protocol() {
     return conf.getBoolVar(HiveConf.ConfVars.METASTORE_USE_THRIFT_COMPACT_PROTOCOL)

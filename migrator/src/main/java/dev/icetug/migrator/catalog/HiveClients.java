@@ -1,35 +1,53 @@
 package dev.icetug.migrator.catalog;
 
+import java.lang.reflect.Field;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.metastore.RetryingMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.MetaException;
-import org.apache.iceberg.common.DynFields;
 import org.apache.iceberg.hive.HiveCatalog;
 import org.apache.iceberg.hive.HiveClientPool;
 import org.apache.iceberg.hive.RuntimeMetaException;
+import org.apache.thrift.TException;
+import org.apache.thrift.transport.TTransportException;
 
 /** A pool of {@link HiveClient}s, which connect on first use. */
 public final class HiveClients extends HiveClientPool {
-  static final int SIZE = 4;
+  private static final String HIVE_ENABLED = "iceberg.engine.hive.enabled";
 
   private final HiveConf conf;
+  private final HiveKerberos kerberos;
+  private volatile boolean answered;
 
-  private HiveClients(Configuration settings) {
-    super(SIZE, settings);
+  private HiveClients(int size, Configuration settings) {
+    super(size, settings);
     // HiveConf puts its defaults and hive-site.xml on top of what it is made from.
     this.conf = new HiveConf(settings, HiveClients.class);
     this.conf.addResource(settings);
+    this.kerberos = new HiveKerberos(conf);
   }
 
   /**
    * Makes the catalog use a new pool, which the caller closes. Iceberg has no setting for the class
    * of its client.
    */
-  public static HiveClients installIn(HiveCatalog catalog) {
-    HiveClients clients = new HiveClients(catalog.getConf());
-    DynFields.builder().hiddenImpl(HiveCatalog.class, "clients").build().set(catalog, clients);
+  public static HiveClients installIn(HiveCatalog catalog, int size) {
+    HiveClients clients = new HiveClients(size, catalog.getConf());
+    // Hive's client finds hive-site.xml, where this setting of Iceberg's belongs too. The one for
+    // locks is left there: the file may be that of the other cluster, whose writers take none.
+    String handler = clients.conf.get(HIVE_ENABLED);
+    if (handler != null) {
+      catalog.getConf().setIfUnset(HIVE_ENABLED, handler);
+    }
+    try {
+      Field pool = HiveCatalog.class.getDeclaredField("clients");
+      pool.setAccessible(true);
+      pool.set(catalog, clients);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(
+          "This release of Iceberg keeps its Hive clients elsewhere", e);
+    }
     return clients;
   }
 
@@ -38,8 +56,30 @@ public final class HiveClients extends HiveClientPool {
     try {
       return RetryingMetaStoreClient.getProxy(
           conf, new Class<?>[] {HiveConf.class}, new Object[] {conf}, HiveClient.class.getName());
-    } catch (MetaException e) {
-      throw new RuntimeMetaException(e, "Cannot connect to the metastore");
+    } catch (MetaException | RuntimeException e) {
+      throw kerberos.isEnabled()
+          ? kerberos.explain(e)
+          : new RuntimeMetaException(e, "Cannot connect to the metastore");
+    }
+  }
+
+  /**
+   * Without SASL there is no handshake, so only the first call shows that the metastore wants one.
+   */
+  @Override
+  public <R> R run(Action<R, IMetaStoreClient, TException> action, boolean retry)
+      throws TException, InterruptedException {
+    try {
+      R result = super.run(action, retry);
+      answered = true;
+      return result;
+    } catch (TException e) {
+      if (!(e instanceof TTransportException)) {
+        answered = true;
+      } else if (!answered && !kerberos.isEnabled()) {
+        throw kerberos.explainHangUp(e);
+      }
+      throw e;
     }
   }
 }

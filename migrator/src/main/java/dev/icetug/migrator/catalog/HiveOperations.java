@@ -27,6 +27,7 @@ import org.apache.iceberg.hive.HiveCatalog;
 import org.apache.iceberg.hive.HiveClientPool;
 import org.apache.iceberg.hive.HiveHadoopUtil;
 import org.apache.iceberg.hive.MetastoreUtil;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.thrift.TException;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +37,7 @@ import org.slf4j.LoggerFactory;
  */
 final class HiveOperations extends CatalogOperations {
 
+  private static final int CLIENTS = 4;
   private static final int RENAME_ATTEMPTS = 3;
 
   private final HiveCatalog hive;
@@ -46,11 +48,10 @@ final class HiveOperations extends CatalogOperations {
     super(catalog, properties);
     this.hive = (HiveCatalog) catalog;
     this.conf = hive.getConf();
+    int size = PropertyUtil.propertyAsInt(properties, "clients", CLIENTS);
     // A caller's own catalog is left as it is, and may come with another release of Hive's client.
     this.clients =
-        properties.isEmpty()
-            ? new HiveClientPool(HiveClients.SIZE, conf)
-            : HiveClients.installIn(hive);
+        properties.isEmpty() ? new HiveClientPool(size, conf) : HiveClients.installIn(hive, size);
   }
 
   @Override
