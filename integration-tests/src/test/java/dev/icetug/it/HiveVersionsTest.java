@@ -172,12 +172,11 @@ class HiveVersionsTest {
         more);
   }
 
-  /** Hive 3.1 ignores the expected pointer, so Iceberg's writers must take the lock there. */
-  @ParameterizedTest
-  @CsvSource({"HIVE_3_1, true", "HIVE_4_0, true", "HIVE_4_0, false"})
-  void noCommitThatRacesWithTheRetirementIsLost(Release release, boolean writerLocks)
-      throws Exception {
-    Hive hive = connect(release);
+  /**
+   * Creates the table, and appends row 99 while icetug's first alter_table waits. The result says
+   * whether that was acknowledged.
+   */
+  private CompletableFuture<Boolean> commitBeforeAlter(Hive hive, boolean writerLocks) {
     hive.catalog().getConf().setBoolean("iceberg.engine.hive.lock-enabled", writerLocks);
     TestTable writer = create(hive.catalog(), Map.of("commit.retry.num-retries", "0"));
     CompletableFuture<Boolean> acknowledged = new CompletableFuture<>();
@@ -194,6 +193,28 @@ class HiveVersionsTest {
                     .join();
               }
             });
+    return acknowledged;
+  }
+
+  @Test
+  void aMoveInPlaceKeepsTheCommitOfAWriterThatTakesNoLock() throws Exception {
+    Hive hive = connect(Release.HIVE_4_0);
+    CompletableFuture<Boolean> acknowledged = commitBeforeAlter(hive, false);
+
+    migrate(hive.properties(), hive.properties()).exits(0);
+
+    assertThat(acknowledged.get(1, TimeUnit.MINUTES)).isTrue();
+    assertThat(hive.entry(name).getParameters().get("metadata_location")).startsWith(dir + "/new/");
+    assertThat(Reading.ids(hive.catalog().loadTable(name))).containsExactly(1L, 99L);
+  }
+
+  /** Hive 3.1 ignores the expected pointer, so Iceberg's writers must take the lock there. */
+  @ParameterizedTest
+  @CsvSource({"HIVE_3_1, true", "HIVE_4_0, true", "HIVE_4_0, false"})
+  void noCommitThatRacesWithTheRetirementIsLost(Release release, boolean writerLocks)
+      throws Exception {
+    Hive hive = connect(release);
+    CompletableFuture<Boolean> acknowledged = commitBeforeAlter(hive, writerLocks);
 
     migrate(hive.properties(), Cli.jdbc(dir), "--retire-source").exits(0);
 
@@ -318,6 +339,10 @@ class HiveVersionsTest {
     table.set("engine.hive.enabled", "true");
     migrate(source.properties(), target.properties()).exits(0);
     assertThat(target.entry(name).getParameters()).containsKey(HANDLER).doesNotContainKey(PURGE);
+
+    table.table().updateProperties().remove("engine.hive.enabled").commit();
+    migrate(source.properties(), target.properties()).exits(0);
+    assertThat(target.entry(name).getParameters()).containsKey(HANDLER);
 
     table.set("engine.hive.enabled", "false").set("gc.enabled", "false");
     migrate(source.properties(), target.properties()).exits(0);

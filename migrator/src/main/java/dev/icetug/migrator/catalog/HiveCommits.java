@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
+import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.iceberg.ClientPool;
 import org.apache.iceberg.TableMetadata;
@@ -73,18 +74,41 @@ final class HiveCommits extends HiveTableOperations {
   }
 
   @Override
-  public void persistTable(Table entry, boolean exists, String expectedPointer)
+  public void persistTable(Table entry, boolean exists, @Nullable String expectedPointer)
       throws TException, InterruptedException {
-    if (traits.isPresent() && base == null) {
-      HiveTraits.giveToNewEntry(traits.get(), entry);
-    } else if (traits.isPresent()) {
-      HiveTraits.keepInCommit(
-          traits.get(),
-          entry,
-          requireNonNull(base).properties(),
-          requireNonNull(next).properties());
+    if (base == null) {
+      traits.ifPresent(ofSource -> HiveTraits.giveToNewEntry(ofSource, entry));
+      super.persistTable(entry, exists, expectedPointer);
+      return;
     }
-    super.persistTable(entry, exists, expectedPointer);
+    if (traits.isPresent()) {
+      HiveTraits.keepInCommit(
+          traits.get(), entry, base.properties(), requireNonNull(next).properties());
+    }
+    if (exists && expectedPointer == null) {
+      alterUnderLock(entry, base.metadataFileLocation());
+    } else {
+      super.persistTable(entry, exists, expectedPointer);
+    }
+  }
+
+  /**
+   * Iceberg names the pointer that it expects only when it takes no lock. Other writers may be set
+   * to take none, so it is named under the lock too.
+   */
+  private void alterUnderLock(Table entry, String expectedPointer)
+      throws TException, InterruptedException {
+    try {
+      super.persistTable(entry, true, expectedPointer);
+    } catch (MetaException refused) {
+      Table now = super.loadHmsTable();
+      if (now == null
+          || !expectedPointer.equals(now.getParameters().get(MetastoreEntry.METADATA_LOCATION))) {
+        throw refused;
+      }
+      // This metastore cannot check a pointer, so all its writers take the lock.
+      super.persistTable(entry, true, null);
+    }
   }
 
   /**

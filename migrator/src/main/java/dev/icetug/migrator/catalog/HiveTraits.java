@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class HiveTraits {
   private static final String HANDLER = "storage_handler";
+  private static final String HIVE_ENABLED = "engine.hive.enabled";
 
   /** With this, a drop in Hive deletes the files. Iceberg sets it from {@code gc.enabled}. */
   private static final String PURGE = "external.table.purge";
@@ -116,7 +117,8 @@ final class HiveTraits {
    */
   static void keepInCommit(
       EntryTraits traits, Table entry, Map<String, String> before, Map<String, String> after) {
-    if (isUnchanged("engine.hive.enabled", before, after)) {
+    boolean handlerRefused = "false".equalsIgnoreCase(after.get(HIVE_ENABLED));
+    if (!handlerRefused || isUnchanged(HIVE_ENABLED, before, after)) {
       keepFormat(traits, entry);
     }
     if (isUnchanged("gc.enabled", before, after) && isUnchanged(PURGE, before, after)) {
