@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.icetug.cli.Cli;
 import dev.icetug.servers.HadoopCluster;
 import dev.icetug.servers.OzoneCluster;
+import dev.icetug.servers.RestCatalogServer;
 import dev.icetug.servers.SiteFiles;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.DiskFileIO;
@@ -15,6 +16,7 @@ import dev.icetug.testkit.TestTable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +29,9 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -253,6 +257,57 @@ class ClusterTest {
                     .as(file)
                     .isTrue());
     assertThat(Reading.ids(table.table())).isEqualTo(LEFT);
+  }
+
+  @Test
+  void aTableOnOzoneMovesToAPolarisWithoutStsOverTheGatewayAndCatchesUp() throws IOException {
+    String source = fresh(ozone.uri());
+    TestTable table = table(source, 2);
+    String base = "s3://" + OzoneCluster.S3_BUCKET;
+    try (RestCatalogServer polaris =
+        RestCatalogServer.polaris(base)
+            .reaching(ozone.s3().s3aSettings())
+            .start(dir.resolve("polaris"))) {
+      Path catalogs =
+          Files.writeString(
+              dir.resolve("polaris.properties"),
+              Cli.definition("polaris", polaris.catalogProperties()));
+      List<Object> move =
+          List.of(
+              "migrate",
+              "-l",
+              source,
+              "-t",
+              base + "/sales/orders",
+              "--catalogs",
+              "file:" + catalogs,
+              "--target-catalog",
+              "polaris",
+              "--json");
+
+      run(
+              "migrate",
+              "-l",
+              source,
+              "-t",
+              base + "/t",
+              "--catalogs",
+              catalogs,
+              "--target-catalog",
+              "polaris")
+          .exits(3)
+          .says("(at hdfs://", "file:" + catalogs);
+      run(move).exits(0);
+      table.append(9);
+      String metadata = run(move).exits(0).table().path("target_metadata").asText();
+      remove(source);
+
+      Table served =
+          Cli.connect("polaris", polaris.catalogProperties())
+              .loadTable(TableIdentifier.of("sales", "orders"));
+      assertThat(new TestTable(served).metadataFile()).isEqualTo(metadata);
+      assertThat(readThroughS3(metadata)).containsAll(LEFT).contains(9L);
+    }
   }
 
   @Test

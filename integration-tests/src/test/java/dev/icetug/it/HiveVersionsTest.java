@@ -172,6 +172,37 @@ class HiveVersionsTest {
         more);
   }
 
+  @ParameterizedTest
+  @EnumSource(Release.class)
+  void aNameThatTheMetastoreRefusesIsFoundByADryRun(Release release) throws Exception {
+    Hive hive = connect(release);
+    Path definitions =
+        Files.writeString(dir.resolve("catalogs"), Cli.definition("hive", hive.properties()));
+    List<Object> move =
+        List.of(
+            "migrate",
+            "-l",
+            TestTable.create(dir.resolve("old"), 2).append(1).location(),
+            "-t",
+            dir + "/new",
+            "--catalogs",
+            definitions,
+            "--target-catalog",
+            "hive",
+            "--json",
+            "--table");
+    String hyphenated = name.namespace() + ".orders-2024";
+
+    for (String refused : List.of("eu.sales.orders", "sales.größe")) {
+      Cli.run(move, refused, "--dry-run").exits(3).failsWith("CATALOG_REFUSES");
+    }
+    Cli.run(move, hyphenated).exits(release == Release.HIVE_4_0 ? 0 : 3);
+
+    assertThat(dir.resolve("new/data").toFile().exists()).isEqualTo(release == Release.HIVE_4_0);
+    List<String> strays = hive.clients().run(client -> client.getAllTables("default"));
+    assertThat(strays).isEmpty();
+  }
+
   /**
    * Creates the table, and appends row 99 while icetug's first alter_table waits. The result says
    * whether that was acknowledged.

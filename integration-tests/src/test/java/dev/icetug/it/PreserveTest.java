@@ -101,10 +101,18 @@ class PreserveTest {
     hdfs.modifyAclEntries(
         path(from + "/data"), AclEntry.parseAclSpec("user:audit:r-x,default:user:etl:rwx", true));
     hdfs.setXAttr(path(from), "user.steward", "hr=1".getBytes(UTF_8));
-    String file = table.tasks().get(0).file().location();
+    String file = firstDataFile(table);
     hdfs.modifyAclEntries(path(file), AclEntry.parseAclSpec("group:audit:r--", true));
     hdfs.setXAttr(path(file), "user.empty", null);
     return table;
+  }
+
+  private static String firstDataFile(TestTable table) {
+    return table.tasks().stream()
+        .map(task -> task.file().location())
+        .sorted()
+        .findFirst()
+        .orElseThrow();
   }
 
   private void makePrivate() throws IOException {
@@ -200,7 +208,7 @@ class PreserveTest {
     hdfs.setOwner(path(manifestList), "intruder", null);
     hdfs.setOwner(path(table.metadataFile().replace(from, to)), null, "all");
     hdfs.removeXAttr(path(to), "user.steward");
-    hdfs.removeAcl(path(table.tasks().get(0).file().location().replace(from, to)));
+    hdfs.removeAcl(path(firstDataFile(table).replace(from, to)));
     hdfs.unsetErasureCodingPolicy(path(to + "/data"));
 
     verify("--preserve")

@@ -25,8 +25,14 @@ public final class TextFile {
   /** Refuses a name that the user gave for a file that is not there. */
   public static void requireFile(Storage storage, String file) {
     if (storage.file(file).isEmpty()) {
+      boolean onCluster = file.startsWith("/") && !storage.isLocal(file);
       throw new IcetugException(
-          ErrorCode.BAD_INPUT_FILE, file, file + " does not exist.", "Check the path.");
+          ErrorCode.BAD_INPUT_FILE,
+          file,
+          (onCluster ? storage.describe(file) : file) + " does not exist.",
+          onCluster
+              ? "If it is on this machine, write file:%s.".formatted(file)
+              : "Check the path.");
     }
   }
 

@@ -147,6 +147,20 @@ class CatalogOperations {
     return views(name.namespace()).contains(name) ? Optional.of("a view") : Optional.empty();
   }
 
+  /** What an entry holds that a new entry of the same table should have too. */
+  Optional<EntryTraits> traitsOf(TableIdentifier name) {
+    return Optional.empty();
+  }
+
+  void register(TableIdentifier name, String metadataFile, Optional<EntryTraits> traits) {
+    catalog.registerTable(name, metadataFile);
+  }
+
+  /** For a caller that commits new versions of a table. */
+  TableOperations tableOperations(TableIdentifier name) {
+    return operations(catalog.loadTable(name));
+  }
+
   /** Refuses an entry that {@link #rename} would harm. */
   void requireRenamable(TableIdentifier name) {}
 

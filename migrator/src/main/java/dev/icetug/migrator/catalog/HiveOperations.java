@@ -2,6 +2,7 @@ package dev.icetug.migrator.catalog;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -9,9 +10,12 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.InvalidObjectException;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.PrincipalType;
+import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.iceberg.ClientPool;
 import org.apache.iceberg.TableMetadata;
@@ -52,6 +56,41 @@ final class HiveOperations extends CatalogOperations {
     // A caller's own catalog is left as it is, and may come with another release of Hive's client.
     this.clients =
         properties.isEmpty() ? new HiveClientPool(size, conf) : HiveClients.installIn(hive, size);
+  }
+
+  @Override
+  CatalogRules rules() {
+    return new HiveRules(this::accepts);
+  }
+
+  /**
+   * The metastore checks a new table's name before its columns, so with a wrong column it makes
+   * nothing.
+   */
+  private boolean accepts(String name) {
+    Table probe = new Table();
+    probe.setDbName("default");
+    probe.setTableName(name);
+    probe.setTableType("EXTERNAL_TABLE");
+    probe.setParameters(new HashMap<>(Map.of("EXTERNAL", "TRUE")));
+    probe.setSd(new StorageDescriptor());
+    probe.getSd().setCols(List.of(new FieldSchema("no such column", "no such type", "")));
+    return run(
+        client -> {
+          try {
+            client.createTable(probe);
+            throw new IllegalStateException(
+                "the metastore made the table default.%s, which was meant to be invalid"
+                    .formatted(name));
+          } catch (InvalidObjectException | MetaException | NoSuchObjectException refusal) {
+            return !String.valueOf(refusal.getMessage()).contains("not a valid object name");
+          }
+        });
+  }
+
+  @Override
+  Optional<String> lostByDropping() {
+    return Optional.of("its Hive owner, storage handler, parameters and grants");
   }
 
   @Override
@@ -100,11 +139,12 @@ final class HiveOperations extends CatalogOperations {
     return read(name).flatMap(MetastoreEntry::describeOther);
   }
 
-  /** Nothing for a name that is free. */
+  @Override
   Optional<EntryTraits> traitsOf(TableIdentifier name) {
     return lookUp(name).map(HiveTraits::of);
   }
 
+  @Override
   void register(TableIdentifier name, String metadataFile, Optional<EntryTraits> traits) {
     if (lookUp(name).isPresent()) {
       throw new org.apache.iceberg.exceptions.AlreadyExistsException("%s already exists", name);
@@ -128,7 +168,7 @@ final class HiveOperations extends CatalogOperations {
     }
   }
 
-  /** For a caller that commits new versions of a table. */
+  @Override
   TableOperations tableOperations(TableIdentifier name) {
     HiveCommits commits = commitsTo(name);
     if (commits.current() == null) {

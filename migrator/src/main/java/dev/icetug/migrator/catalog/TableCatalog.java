@@ -218,9 +218,19 @@ public final class TableCatalog implements AutoCloseable {
   }
 
   /** Adds an entry, and any namespace that it needs. */
-  public void register(TableIdentifier table, String metadataFile) {
+  public void register(TableIdentifier table, String metadataFile, Optional<EntryTraits> traits) {
     createNamespaces(table.namespace());
-    call("register " + table, () -> catalog.registerTable(table, metadataFile));
+    call(
+        "register " + table,
+        () -> {
+          operations.register(table, metadataFile, traits);
+          return true;
+        });
+  }
+
+  /** What an entry holds that a new entry of the same table should have too. */
+  public Optional<EntryTraits> traitsOf(TableIdentifier table) {
+    return call("look at " + table, () -> operations.traitsOf(table));
   }
 
   synchronized void createNamespaces(Namespace namespace) {
@@ -320,7 +330,7 @@ public final class TableCatalog implements AutoCloseable {
 
   /** For a caller that commits new versions of a table, inside {@link #call}. */
   public TableOperations tableOperations(TableIdentifier table) {
-    return call("load " + table, () -> CatalogOperations.operations(catalog.loadTable(table)));
+    return call("load " + table, () -> operations.tableOperations(table));
   }
 
   /** Turns whatever the catalog's client throws into a message. */

@@ -5,6 +5,7 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.migrator.catalog.Acceptance;
 import dev.icetug.migrator.catalog.CatalogEntry;
+import dev.icetug.migrator.catalog.EntryTraits;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.state.TableRecord;
@@ -140,13 +141,20 @@ final class Cutover {
         new TargetEntries(setup)
             .keepUnderAnotherName(entry, table.task(), table.context().warnings());
       }
-      catalog.register(name, table.targetMetadata());
+      catalog.register(name, table.targetMetadata(), traitsOfSource());
       return Registered.NOW;
     }
     if (Registration.pointsTo(catalog, entry, table.targetMetadata(), table.sides().target())) {
       return Registered.ALREADY;
     }
     return catalog.advance(entry, table.targetMetadata()) ? Registered.NOW : Registered.LOST_RACE;
+  }
+
+  private Optional<EntryTraits> traitsOfSource() {
+    if (table.table().ref() instanceof TableRef.InCatalog source) {
+      return setup.catalogs().source().orElseThrow().traitsOf(source.entry());
+    }
+    return Optional.empty();
   }
 
   private Optional<String> reasonToKeepSourceEntry() {

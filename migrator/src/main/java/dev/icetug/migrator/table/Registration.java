@@ -54,7 +54,7 @@ public record Registration(TableCatalog catalog, Storage storage, RunContext con
     }
     if (entry == null) {
       requireNoOtherEntry(name, metadataFile);
-      catalog.register(name, metadataFile);
+      catalog.register(name, metadataFile, Optional.empty());
       return true;
     }
     requireMovable(entry, metadataFile, expected);
