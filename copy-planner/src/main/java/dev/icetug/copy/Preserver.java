@@ -47,7 +47,8 @@ final class Preserver {
             .orElseThrow(
                 () ->
                     IcetugException.usage(
-                        "--preserve needs icetug's own plan, since a file list does not say what a rewritten file was made from.",
+                        "--preserve needs icetug's own plan, since a file list does not say what a"
+                            + " rewritten file was made from.",
                         "Give the staging folder that rewrite-path wrote."));
     return Optional.of(new Preserver(list.sides(), plan, wanted));
   }

@@ -126,7 +126,8 @@ public final class IcetugException extends RuntimeException {
         ErrorCode.ARCHIVED_FILE,
         location,
         location + " is archived, and cannot be read.",
-        "Restore it, as with aws s3api restore-object, and run the command again once that has finished.");
+        "Restore it, as with aws s3api restore-object, and run the command again once that has"
+            + " finished.");
   }
 
   public static IcetugException damaged(String location, String reason) {

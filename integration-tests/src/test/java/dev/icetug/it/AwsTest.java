@@ -1,5 +1,6 @@
 package dev.icetug.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.icetug.cli.Cli;
@@ -17,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -275,7 +277,8 @@ class AwsTest {
               case "/GetTemporaryGlueTableCredentials" ->
                   new Reply(
                       200,
-                      "{\"AccessKeyId\": \"by-lake-formation\", \"SecretAccessKey\": \"s\", \"SessionToken\": \"t\"}");
+                      "{\"AccessKeyId\": \"by-lake-formation\", \"SecretAccessKey\": \"s\","
+                          + " \"SessionToken\": \"t\"}");
               default -> real.get();
             });
 
@@ -310,7 +313,8 @@ class AwsTest {
                 ? real.get()
                 : new Reply(
                     400,
-                    "{\"__type\": \"AccessDeniedException\", \"Message\": \"Not on this resource\"}"));
+                    "{\"__type\": \"AccessDeniedException\", \"Message\": \"Not on this"
+                        + " resource\"}"));
     TestTable table = localTable();
     List<Object> toGlue =
         List.of(catalogs(glue(Map.of())), "--target-catalog", "tested", "--table", orders);
@@ -429,6 +433,47 @@ class AwsTest {
         .filteredOn(request -> request.method().equals("PUT"))
         .isNotEmpty()
         .allMatch(request -> request.header("x-amz-server-side-encryption").isPresent());
+  }
+
+  @Test
+  void aServerSideCopyCarriesEachSidesOwnKeyAndAsksForTheSourcesChecksum() {
+    String oldKey = Base64.getEncoder().encodeToString("o".repeat(32).getBytes(UTF_8));
+    String newKey = Base64.getEncoder().encodeToString("n".repeat(32).getBytes(UTF_8));
+    List<Object> encrypted =
+        List.of(
+            Cli.options("-D", moto.s3().through(s3Log).s3aSettings()),
+            "-D",
+            "fs.s3a.encryption.algorithm=SSE-C");
+    Cli.migrate(localTable(), onS3, encrypted, "-D", "fs.s3a.encryption.key=" + oldKey);
+    s3Log.reset();
+
+    Cli.run(
+            "migrate",
+            "-l",
+            onS3,
+            "-t",
+            onS3 + "-copy",
+            encrypted,
+            "--source-conf",
+            "fs.s3a.encryption.key=" + oldKey,
+            "--target-conf",
+            "fs.s3a.encryption.key=" + newKey)
+        .exits(0);
+
+    assertThat(s3Log.requests())
+        .filteredOn(request -> request.copySource().orElse("").endsWith(".parquet"))
+        .isNotEmpty()
+        .allSatisfy(
+            request ->
+                assertThat(request.headers())
+                    .containsAllEntriesOf(
+                        Map.of(
+                            "x-amz-copy-source-server-side-encryption-customer-key",
+                            oldKey,
+                            "x-amz-server-side-encryption-customer-key",
+                            newKey,
+                            "x-amz-checksum-algorithm",
+                            "CRC32C")));
   }
 
   @Test

@@ -392,6 +392,10 @@ class S3HazardsTest {
         .containsExactly(Optional.of("FULL_OBJECT"), Optional.empty());
     assertThat(downloads()).isEmpty();
     assertHolds("new", LARGE, LARGE);
+    Storage storage = storage(KMS);
+    assertThat(Contents.compare(storage, at("old", LARGE), storage, at("new", LARGE)).equal())
+        .isTrue();
+    assertThat(downloads()).singleElement().matches(request -> request.path().startsWith("/new/"));
   }
 
   @Test

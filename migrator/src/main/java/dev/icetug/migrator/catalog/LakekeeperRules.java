@@ -14,7 +14,8 @@ import org.slf4j.LoggerFactory;
 /** Lakekeeper, which keeps every table in a folder of its own inside the warehouse. */
 record LakekeeperRules(RESTCatalog catalog) implements CatalogRules {
   private static final String ADVICE =
-      "Choose a target inside the warehouse's folder, with its scheme, which for S3 is s3:// unless the warehouse has allow-alternative-protocols.";
+      "Choose a target inside the warehouse's folder, with its scheme, which for S3 is s3:// unless"
+          + " the warehouse has allow-alternative-protocols.";
 
   /**
    * It does not name itself, but no other server gives a UUID as the prefix and its own address

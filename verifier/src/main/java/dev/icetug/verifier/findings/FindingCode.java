@@ -68,7 +68,8 @@ public enum FindingCode {
   ATTRIBUTES_DIFFER(
       Severity.ERROR,
       "An owner, mode, ACL, extended attribute or erasure coding differs",
-      "Run migrate again with --preserve. Erasure coding is fixed when a file is written, so delete such a file at the target first."),
+      "Run migrate again with --preserve. Erasure coding is fixed when a file is written, so delete"
+          + " such a file at the target first."),
   ROWS_DIFFER(
       Severity.ERROR,
       "The rows differ",

@@ -4,6 +4,7 @@ import dev.icetug.core.io.Checksum;
 import dev.icetug.core.io.Digester;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.SeekableInput;
+import dev.icetug.core.location.LocationNormalizer;
 import dev.icetug.core.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,9 +39,19 @@ public final class Contents {
       Storage left, String leftLocation, Storage right, String rightLocation) {
     if (!left.isLocal(leftLocation) && !right.isLocal(rightLocation)) {
       List<Checksum> sums = left.checksums(leftLocation);
+      List<Checksum> others = sums.isEmpty() ? List.of() : right.checksums(rightLocation);
       // Only agreement is trusted: an ETag may look like an MD5 without being one.
-      if (!sums.isEmpty() && !Collections.disjoint(sums, right.checksums(rightLocation))) {
+      if (!Collections.disjoint(sums, others)) {
         return new Comparison(true, true);
+      }
+      // Some stores keep no CRC of a copy that they made. Then only the copy need be read.
+      boolean onS3 = LocationNormalizer.isS3(left.qualifiedAddress(leftLocation));
+      Optional<Checksum> crc = sums.stream().filter(Checksum::isCrc32).findFirst();
+      if (onS3
+          && crc.isPresent()
+          && others.stream().noneMatch(Checksum::isCrc32)
+          && digest(right, rightLocation, crc.get().algorithm()).equals(crc.get())) {
+        return new Comparison(true, false);
       }
     }
     try (SeekableInput a = left.openUnbuffered(leftLocation);
