@@ -436,7 +436,7 @@ class AwsTest {
   }
 
   @Test
-  void aServerSideCopyCarriesEachSidesOwnKeyAndAsksForTheSourcesChecksum() {
+  void aServerSideCopyCarriesEachSidesOwnKey() {
     String oldKey = Base64.getEncoder().encodeToString("o".repeat(32).getBytes(UTF_8));
     String newKey = Base64.getEncoder().encodeToString("n".repeat(32).getBytes(UTF_8));
     List<Object> encrypted =
@@ -471,9 +471,7 @@ class AwsTest {
                             "x-amz-copy-source-server-side-encryption-customer-key",
                             oldKey,
                             "x-amz-server-side-encryption-customer-key",
-                            newKey,
-                            "x-amz-checksum-algorithm",
-                            "CRC32C")));
+                            newKey)));
   }
 
   @Test

@@ -373,6 +373,9 @@ class S3HazardsTest {
     assertThat(requests(request -> request.copySource().isPresent()))
         .isNotEmpty()
         .allMatch(request -> request.header("x-amz-copy-source-if-match").isPresent());
+    assertThat(requests(S3HazardsTest::publishes))
+        .anyMatch(
+            request -> request.header("x-amz-checksum-algorithm").equals(Optional.of("CRC32C")));
     for (int size : List.of(SMALL, LARGE)) {
       assertThat(
               direct.getObjectTagging(get -> get.bucket("new").key(folder + "/" + size)).tagSet())
