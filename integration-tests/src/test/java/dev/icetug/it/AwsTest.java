@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.icetug.cli.Cli;
+import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.hadoop.StoreSettings;
 import dev.icetug.servers.AwsFront;
 import dev.icetug.servers.AwsFront.Reply;
 import dev.icetug.servers.MotoServer;
@@ -493,5 +496,22 @@ class AwsTest {
     s3.restoreObject(
         restore -> restore.bucket("lake").key(key).restoreRequest(request -> request.days(1)));
     Cli.run(move, "--verify", "rows").exits(0);
+  }
+
+  @Test
+  void completingAnUploadCarriesTheCustomersKey() {
+    Map<String, String> settings = new HashMap<>(moto.s3().through(s3Log).s3aSettings());
+    settings.put("fs.s3a.encryption.algorithm", "SSE-C");
+    settings.put("fs.s3a.encryption.key", Base64.getEncoder().encodeToString(new byte[32]));
+
+    try (Storage storage = new Storage(StoreSettings.NONE.with(settings), List.of())) {
+      storage.write(onS3 + "/large", new byte[20 << 20], WriteMode.CREATE);
+    }
+
+    assertThat(s3Log.requests())
+        .filteredOn(request -> request.method().equals("POST"))
+        .hasSize(2)
+        .allMatch(
+            request -> request.header("x-amz-server-side-encryption-customer-key").isPresent());
   }
 }

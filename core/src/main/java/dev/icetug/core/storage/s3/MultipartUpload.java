@@ -15,6 +15,7 @@ import software.amazon.awssdk.services.s3.model.CompleteMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.CreateMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.CreateMultipartUploadResponse;
+import software.amazon.awssdk.services.s3.model.HeadObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** An object that is written in parts. Closing it before it is complete discards them. */
@@ -74,6 +75,13 @@ final class MultipartUpload implements AutoCloseable {
             .newCompleteMultipartUploadRequestBuilder(
                 write.key(), id(), List.copyOf(parts.values()), PutObjectOptions.defaultOptions());
     bucket.allowLongWait(request);
+    // S3 wants a customer's key here too once an upload has checksums, and S3A does not know of
+    // ours.
+    HeadObjectRequest keyed = bucket.requests().newHeadObjectRequestBuilder(write.key()).build();
+    request
+        .sseCustomerAlgorithm(keyed.sseCustomerAlgorithm())
+        .sseCustomerKey(keyed.sseCustomerKey())
+        .sseCustomerKeyMD5(keyed.sseCustomerKeyMD5());
     if (whole.isPresent() && started.checksumType() == ChecksumType.FULL_OBJECT) {
       whole.get().addTo(request.checksumType(ChecksumType.FULL_OBJECT));
     }
