@@ -46,15 +46,22 @@ public final class CatalogCredentials {
 
   /**
    * Keys and providers that the user has named come before vended keys, and those before whatever
-   * the machine offers. Other vended settings, such as the endpoint, go with the keys.
+   * the machine offers. Other vended settings, such as the endpoint, go with the keys. The
+   * encryption, ACL and storage class that the user has set always stand.
    */
   static void apply(StoreSettings settings, Configuration conf) {
     boolean assumesRole = conf.getBoolean(ASSUME_ROLE, false);
     boolean ownCredentials = assumesRole || !conf.getTrimmed("fs.s3a.access.key", "").isEmpty();
+    // A key belongs to its kind of encryption, so the user's choice of that rules out both.
+    boolean ownEncryption = HadoopSettings.isSetByUser(conf, "fs.s3a.encryption.algorithm");
     Map<String, String> vended = conf.getPropsWithPrefix(VENDED);
     vended.forEach(
         (name, value) -> {
-          boolean overruled = ownCredentials && HadoopSettings.isSetByUser(conf, "fs.s3a." + name);
+          boolean aboutWriting = name.matches("(encryption|acl|create)\\..*");
+          boolean overruled =
+              (ownEncryption && name.startsWith("encryption."))
+                  || ((ownCredentials || aboutWriting)
+                      && HadoopSettings.isSetByUser(conf, "fs.s3a." + name));
           if (!FOR_THE_PROVIDER.contains(name) && !overruled) {
             conf.set("fs.s3a." + name, value);
           }
