@@ -2,6 +2,7 @@ package dev.icetug.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.icetug.cli.Cli;
 import dev.icetug.core.ErrorCode;
@@ -40,6 +41,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.apache.hadoop.fs.s3a.impl.AWSClientConfig;
@@ -508,5 +510,27 @@ class S3HazardsTest {
       assertThat(lease.run().beat()).hasSeconds(seconds);
       assertThat(RunLease.latest(state(bucket)).orElseThrow().beat()).hasSeconds(seconds);
     }
+  }
+
+  @Test
+  void aRunThatWaitedForTheLeaseDoesNotTakeItFromOneThatCameMeanwhile() {
+    proxy.refuse(501, request -> request.header("if-none-match").isPresent());
+    new RunLease(state("new"), 1).close();
+    StateFolder other = state("new");
+    Queue<RunLease> held = new ConcurrentLinkedQueue<>();
+    AtomicBoolean first = new AtomicBoolean(true);
+    proxy.refuse(
+        500,
+        request -> {
+          if (request.path().endsWith("runs/1.json") && first.getAndSet(false)) {
+            held.add(new RunLease(other, 1));
+          }
+          return false;
+        });
+
+    Throwable refusal = catchThrowable(() -> held.add(new RunLease(state("new"), 1)));
+
+    held.forEach(RunLease::close);
+    assertThat(refusal).hasMessageContaining("in use by another run");
   }
 }

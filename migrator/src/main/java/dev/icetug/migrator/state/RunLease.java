@@ -44,6 +44,9 @@ public final class RunLease implements AutoCloseable {
     this.storage = folder.storage();
     long last = lastNumber(folder);
     read(folder, last).ifPresent(holder -> awaitEnd(holder, last, state));
+    if (lastNumber(folder) != last) {
+      throw inUse(state, "that has just started");
+    }
     this.number = last + 1;
     RunRecord first = RunRecord.starting(tables);
     RunRecord.HELD_HERE.add(first.id());
