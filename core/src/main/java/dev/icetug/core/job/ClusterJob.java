@@ -96,6 +96,8 @@ public final class ClusterJob {
     sourceAddresses.forEach(address -> addStore(address, source, target, buckets));
     targetAddresses.forEach(address -> addStore(address, target, source, buckets));
     hideSecrets();
+    // Tasks have tokens. They would fail to log in from a keytab that only this machine has.
+    conf.unset(HadoopSettings.KEYTAB);
     options.queue().ifPresent(queue -> conf.set("mapreduce.job.queuename", queue));
     if (!isLocal()) {
       conf.set(
@@ -147,12 +149,14 @@ public final class ClusterJob {
         !settings.getOrDefault("access.key", "").isEmpty() || !side.get(PROVIDERS, "").isEmpty();
     String providers = side.get(CatalogCredentials.PROVIDERS, "");
     if (providers.endsWith(CatalogCredentials.VENDED_PROVIDER)) {
+      boolean ownKeys =
+          !settings.getOrDefault("access.key", "").isEmpty() || isInKeystore(side, bucket);
       settings.put(
           "aws.credentials.provider",
-          hasKeys
+          ownKeys
               ? providers.replace("," + CatalogCredentials.VENDED_PROVIDER, "")
               : CatalogCredentials.KEY_PROVIDERS);
-      settings.putAll(hasKeys ? Map.of() : VendedCredentials.current(side));
+      settings.putAll(ownKeys ? Map.of() : VendedCredentials.current(side));
     } else if (!hasKeys) {
       // Containers do not inherit this process's environment.
       AWS_VARIABLES.forEach(
@@ -163,9 +167,19 @@ public final class ClusterJob {
     return settings;
   }
 
+  private static boolean isInKeystore(Configuration side, String bucket) {
+    try {
+      return side.getPasswordFromCredentialProviders(S3A_PREFIX + "access.key") != null
+          || side.getPasswordFromCredentialProviders(BUCKET_PREFIX + bucket + ".access.key")
+              != null;
+    } catch (IOException e) {
+      throw failure("Reading the keystore", IcetugException.reason(e), e);
+    }
+  }
+
   private static boolean isCredential(String key) {
     return key.matches(
-        "(.*\\.)?(access\\.key|secret\\.key|session\\.token|encryption\\.key|password)");
+        "(.*[.-])?(access\\.key|secret\\.key|session\\.token|encryption\\.key|password)");
   }
 
   private void hideSecrets() {

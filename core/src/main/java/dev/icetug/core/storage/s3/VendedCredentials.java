@@ -97,12 +97,11 @@ public final class VendedCredentials implements AwsCredentialsProvider {
     nextRenewal = now.plus(first ? half : Collections.max(List.of(half, SHORTEST_PAUSE)));
   }
 
-  /**
-   * The keys as they are now, by their names below {@code fs.s3a.}, for a job that cannot ask the
-   * catalog.
-   */
+  /** Fresh keys, by their names below {@code fs.s3a.}, for a job that cannot ask the catalog. */
   public static Map<String, String> current(Configuration conf) {
-    AwsCredentials now = new VendedCredentials(conf).resolveCredentials();
+    VendedCredentials provider = new VendedCredentials(conf);
+    provider.renew();
+    AwsCredentials now = provider.resolveCredentials();
     return Map.of(
         ACCESS_KEY,
         now.accessKeyId(),
