@@ -3,6 +3,10 @@ package dev.icetug.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.icetug.cli.Cli;
+import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.compare.Contents;
+import dev.icetug.core.storage.hadoop.StoreSettings;
 import dev.icetug.servers.HadoopCluster;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.TestTable;
@@ -153,5 +157,15 @@ class TwoClustersTest {
     assertThat(remove("hdfs://ns/d", target)).isFalse();
     assertThat(ids(migrate("hdfs://ns/c", source, "hdfs://ns/d", target, "local").exits(0), target))
         .containsExactly(1L, 3L);
+  }
+
+  @Test
+  void aCopyOfTheCiphertextIsNotTheSameFile() {
+    try (Storage storage = new Storage(StoreSettings.NONE.with(first.settings()), List.of())) {
+      storage.write("/zone/secret", new byte[1000], WriteMode.CREATE);
+      storage.write("/raw-copy", storage.read("/.reserved/raw/zone/secret"), WriteMode.CREATE);
+
+      assertThat(Contents.compare(storage, "/zone/secret", storage, "/raw-copy").equal()).isFalse();
+    }
   }
 }

@@ -265,6 +265,11 @@ public final class HadoopStore implements Store {
 
   @Override
   public List<Checksum> checksums(String address) throws IOException {
+    // In an encryption zone the checksum is that of the ciphertext, which says nothing of what is
+    // read.
+    if (fs.getFileStatus(path(address)).isEncrypted()) {
+      return List.of();
+    }
     return checksum(path(address)).stream().toList();
   }
 
