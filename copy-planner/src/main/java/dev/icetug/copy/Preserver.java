@@ -87,7 +87,15 @@ final class Preserver {
     if (!exists) {
       target.createFolder(to, attributes);
     }
-    target.set(to, attributes.openToOwner());
+    try {
+      target.set(to, attributes.openToOwner());
+    } catch (IcetugException e) {
+      // The next run would take a half-made folder for somebody else's.
+      if (!exists) {
+        target.storage().delete(to);
+      }
+      throw e;
+    }
     if (ownFolder) {
       folders.put(to, attributes);
     }

@@ -220,4 +220,21 @@ class PreserveTest {
             "acl is none",
             "erasure-coding is none");
   }
+
+  @Test
+  void aFolderAboveTheTableGetsItsModeAlthoughTheFirstRunFailedOnIt() throws IOException {
+    TestTable.create(new HadoopFileIO(conf), from, 2, TestTable.SCHEMA, TestTable.BY_REGION)
+        .append(1);
+    hdfs.setErasureCodingPolicy(path(root + "/old/db"), HadoopCluster.ERASURE_CODING);
+    hdfs.disableErasureCodingPolicy(HadoopCluster.ERASURE_CODING);
+    try {
+      migrate("--preserve").exits(4);
+    } finally {
+      hdfs.enableErasureCodingPolicy(HadoopCluster.ERASURE_CODING);
+    }
+
+    migrate("--preserve").exits(0);
+
+    assertThat(facts(root + "/new/db").get("")).isEqualTo(facts(root + "/old/db").get(""));
+  }
 }
