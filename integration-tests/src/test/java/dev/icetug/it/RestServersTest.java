@@ -213,6 +213,55 @@ class RestServersTest {
   }
 
   @Test
+  void aSourceIsNotRetiredWhileTheCatalogServesAnOlderSnapshot() throws IOException {
+    start(RestCatalogServer.reference(dir + "/lake"));
+    long older = create("orders", Map.of()).append(2).table().currentSnapshot().parentId();
+    try (InterceptingProxy proxy = new InterceptingProxy(server.uri())) {
+      Files.writeString(
+          definitions, Files.readString(definitions).replace(server.uri().toString(), proxy.uri()));
+      AtomicBoolean registered = new AtomicBoolean();
+      proxy.intercept(
+          bytes -> {
+            if (bytes.startsWith("GET ") && registered.getAndSet(false)) {
+              rest.loadTable(ORDERS).manageSnapshots().rollbackTo(older).commit();
+            }
+            registered.compareAndSet(false, bytes.contains("/register"));
+          });
+
+      migrate("orders", "/old", "/lake", "--retire-source")
+          .exits(4)
+          .says("serves the snapshot " + older);
+    }
+    assertThat(source.tableExists(ORDERS)).isTrue();
+  }
+
+  @Test
+  void anOverwriteThatFailsOnANewPolarisDoesNotBecomeADrop() throws IOException {
+    start(RestCatalogServer.polaris(dir + "/lake").withOverwrite());
+    TestTable table = create("orders", Map.of());
+    migrate("orders", "/old/sales.db", "/lake/sales").exits(0);
+    table.append(2);
+    AtomicBoolean dropped = new AtomicBoolean();
+    try (InterceptingProxy proxy = new InterceptingProxy(server.uri())) {
+      Files.writeString(
+          definitions,
+          Files.readString(definitions).replace(server.uri().toString(), proxy.uri())
+              + "rest.rest.client.max-retries=1\n");
+      proxy.intercept(
+          bytes -> {
+            dropped.compareAndSet(false, bytes.startsWith("DELETE "));
+            if (bytes.contains("\"overwrite\":true")) {
+              throw new IOException("cut off");
+            }
+          });
+
+      migrate("orders", "/old/sales.db", "/lake/sales").exits(4);
+    }
+    assertThat(dropped).isFalse();
+    assertThat(Reading.ids(rest.loadTable(ORDERS))).containsExactly(1L);
+  }
+
+  @Test
   void aServerThatCannotRegisterIsRefusedBeforeTheCopy() throws IOException {
     start(RestCatalogServer.readOnly(dir + "/lake"));
     create("orders", Map.of());

@@ -229,32 +229,37 @@ class CatalogOperations {
     if (!setAside(entry, aside)) {
       return false;
     }
-    if (overwrite(aside, metadataFile)) {
+    Optional<RuntimeException> refusal = overwrite(aside, metadataFile);
+    if (refusal.isEmpty()) {
       rename(aside, entry.name());
     } else {
       registerInPlaceOf(
-          new CatalogEntry(aside, entry.pointer(), Map.of()), entry.name(), metadataFile);
+          new CatalogEntry(aside, entry.pointer(), Map.of()), metadataFile, refusal.get());
     }
     return true;
   }
 
-  /** Makes the successor of an entry that waits under a temporary name, and drops that. */
-  void registerInPlaceOf(CatalogEntry waiting, TableIdentifier name, String metadataFile) {
-    catalog.registerTable(name, metadataFile);
+  /**
+   * Makes the successor of an entry that waits under a temporary name, and drops that.
+   *
+   * @param refusal why the entry could not be overwritten
+   */
+  void registerInPlaceOf(CatalogEntry waiting, String metadataFile, RuntimeException refusal) {
+    catalog.registerTable(TemporaryName.original(waiting.name()), metadataFile);
     catalog.dropTable(waiting.name(), false);
   }
 
   /**
    * Tries to register over the entry, which keeps its grants. Servers without that feature throw
-   * various exceptions, so any failure returns false.
+   * various exceptions, so any failure is returned.
    */
-  private boolean overwrite(TableIdentifier name, String metadataFile) {
+  private Optional<RuntimeException> overwrite(TableIdentifier name, String metadataFile) {
     try {
       catalog.registerTable(name, metadataFile, true);
-      return true;
+      return Optional.empty();
     } catch (RuntimeException e) {
       LoggerFactory.getLogger(CatalogOperations.class).debug("Cannot register over {}", name, e);
-      return false;
+      return Optional.of(e);
     }
   }
 

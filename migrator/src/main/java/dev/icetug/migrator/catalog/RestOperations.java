@@ -11,6 +11,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -137,17 +138,21 @@ final class RestOperations extends CatalogOperations {
    * anew.
    */
   @Override
-  void registerInPlaceOf(CatalogEntry waiting, TableIdentifier name, String metadataFile) {
+  void registerInPlaceOf(CatalogEntry waiting, String metadataFile, RuntimeException refusal) {
     try {
-      super.registerInPlaceOf(waiting, name, metadataFile);
+      super.registerInPlaceOf(waiting, metadataFile, refusal);
     } catch (ForbiddenException e) {
       String message = String.valueOf(e.getMessage());
       if (!message.contains("conflicts with existing")
           || !message.contains(Locations.trim(rest.loadTable(waiting.name()).location()))) {
         throw e;
       }
+      // A server that can overwrite, and failed to, must not lose the entry's grants for it.
+      if (!(refusal instanceof AlreadyExistsException)) {
+        throw refusal;
+      }
       rest.dropTable(waiting.name(), false);
-      registerOrRestore(name, metadataFile, waiting.pointer());
+      registerOrRestore(TemporaryName.original(waiting.name()), metadataFile, waiting.pointer());
     }
   }
 

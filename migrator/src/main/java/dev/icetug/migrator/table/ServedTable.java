@@ -36,14 +36,12 @@ record ServedTable(
         Objects.requireNonNullElse(served.uuid(), ""), verified.uuid())) {
       throw notServed("a table with the UUID " + served.uuid());
     }
-    boolean committedSince =
-        !metadataFile.equals(served.metadataFileLocation())
-            && served.lastUpdatedMillis() > verified.lastUpdatedMillis();
+
     long current =
         served.currentSnapshot() == null
             ? TableOutline.NO_SNAPSHOT
             : served.currentSnapshot().snapshotId();
-    if (current != verified.currentSnapshotId() && !committedSince) {
+    if (current != verified.currentSnapshotId() && !isLaterCommit(served)) {
       throw notServed(
           "the snapshot %d in place of %d".formatted(current, verified.currentSnapshotId()));
     }
@@ -55,6 +53,17 @@ record ServedTable(
           "The catalog %s serves less of %s than was verified. Out of reach through it: %s. They are still in %s."
               .formatted(catalog.name(), name, String.join("; ", missing), metadataFile));
     }
+  }
+
+  /**
+   * A server that rewrites the metadata gives it a later time too, so only a new snapshot counts.
+   */
+  private boolean isLaterCommit(TableMetadata served) {
+    Snapshot current = served.currentSnapshot();
+    return current != null
+        && current.timestampMillis() > verified.lastUpdatedMillis()
+        && verified.snapshots().stream()
+            .noneMatch(snapshot -> snapshot.id() == current.snapshotId());
   }
 
   private List<String> missingFrom(TableMetadata served) {
