@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.icetug.core.io.Attribute;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.FaultyFileSystem;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -60,6 +62,7 @@ class FindingsTest {
   private String target;
   private StoragePair sides = StoragePair.local();
   private Path baseline;
+  private Set<Attribute> preserved = Set.of();
 
   private Path oldFolder() {
     return dir.resolve("old");
@@ -118,6 +121,15 @@ class FindingsTest {
         dataFile(FindingCode.METRICS_DIFFER, "upper_bounds", null),
         dataFile(FindingCode.MANIFEST_DIFFERS, "split_offsets", List.of(5L)),
         dataFile(FindingCode.WRONG_SIZE, "file_size_in_bytes", 5L),
+        fault(
+            FindingCode.ATTRIBUTES_DIFFER,
+            "a mode",
+            test -> {
+              test.preserved = Set.of(Attribute.MODE);
+              Files.setPosixFilePermissions(
+                  Disk.first(test.newFolder(), "parquet$"),
+                  PosixFilePermissions.fromString("rwxrwxrwx"));
+            }),
         fault(
             FindingCode.TARGET_BEHIND, "two commits", test -> test.table.append(20).set("a", "b")),
         fault(
@@ -390,7 +402,8 @@ class FindingsTest {
             },
             () ->
                 baseline == null
-                    ? Checks.verify(sides, table, target, Checks.at(planted.level()))
+                    ? Checks.verify(
+                        sides, table, target, Checks.at(planted.level()).preserve(preserved))
                     : Checks.verifyBaseline(baseline, target, Checks.at(planted.level()).build()));
 
     // Merging renames a file, a store that is down cannot take the marker, and changed ids may
