@@ -1,6 +1,7 @@
 package dev.icetug.cli;
 
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.text.Variables;
 import dev.icetug.migrator.catalog.CatalogDefinitions;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.CatalogSpec;
@@ -54,7 +55,9 @@ final class CatalogOptions {
     if (name == null) {
       return Optional.empty();
     }
-    Map<String, String> properties = definitions.properties(name);
+    Variables variables = new Variables(invocation.environment());
+    variables.usedIn(definitions.text()).forEach(invocation.terminal().redactor()::learn);
+    Map<String, String> properties = definitions.properties(name, variables);
     properties.forEach(invocation.terminal().redactor()::learn);
     return Optional.of(CatalogSpec.defined(name, properties));
   }

@@ -12,6 +12,7 @@ import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,7 +90,7 @@ public final class Icetug {
     Terminal terminal = invocation.terminal();
     List<String> args = typed;
     try {
-      args = Arguments.prepare(typed);
+      args = withJob(Arguments.prepare(typed), invocation);
       int exit = dispatch(parse(args), invocation);
       return terminal.hasLostOutput() ? reportLostOutput(exit, terminal) : exit;
     } catch (RuntimeException | Error e) {
@@ -99,6 +100,32 @@ public final class Icetug {
       }
       return exit;
     }
+  }
+
+  /** Adds the options of the job file, if there is one. */
+  private static List<String> withJob(List<String> typed, Invocation invocation) {
+    if (typed.stream().noneMatch(word -> word.startsWith(JobOption.NAME))) {
+      return typed;
+    }
+    // The job may hold a required option. Any other mistake is found again when all is parsed.
+    CommandLine lenient = parser(typed);
+    lenient
+        .getSubcommands()
+        .values()
+        .forEach(command -> command.getCommandSpec().parser().collectErrors(true));
+    CommandLine.ParseResult parsed = lenient.parseArgs(typed.toArray(String[]::new)).subcommand();
+    if (parsed == null
+        || parsed.isUsageHelpRequested()
+        || !parsed.hasMatchedOption(JobOption.NAME)) {
+      return typed;
+    }
+    parsed.commandSpec().parser().collectErrors(false);
+    List<String> args = new ArrayList<>(typed);
+    args.addAll(1, new JobArguments(parsed, invocation).arguments());
+    if (args.contains("--json")) {
+      invocation.terminal().useJson();
+    }
+    return Arguments.prepare(args);
   }
 
   private static int report(IcetugException failure, List<String> args, Terminal terminal) {

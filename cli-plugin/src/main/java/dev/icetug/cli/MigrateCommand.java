@@ -1,5 +1,6 @@
 package dev.icetug.cli;
 
+
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.fleet.MigrationReport;
 import dev.icetug.migrator.select.TableQuery;
@@ -26,6 +27,8 @@ import picocli.CommandLine.Option;
       "      --target-catalog rest -s hdfs://nn/warehouse -t s3://lake"
     })
 final class MigrateCommand implements Subcommand {
+  @Mixin private JobOption jobFile = new JobOption();
+
   @Mixin private MoveOptions move = new MoveOptions();
 
   @Option(

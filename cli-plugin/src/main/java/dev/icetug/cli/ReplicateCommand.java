@@ -44,6 +44,8 @@ final class ReplicateCommand implements Subcommand {
   private static final Duration REFRESH = Duration.ofSeconds(1);
   private static final int LISTED = 50;
 
+  @Mixin private JobOption jobFile = new JobOption();
+
   @Mixin private MoveOptions move = new MoveOptions();
 
   @Option(

@@ -30,6 +30,11 @@ final class Suggestions {
         typed.startsWith("-")
             ? command.getCommandSpec().optionsMap().keySet()
             : command.getSubcommands().keySet();
+    return among(typed, names);
+  }
+
+  /** The closest names come first. */
+  static List<String> among(String typed, Set<String> names) {
     ToIntFunction<String> distance =
         name -> LevenshteinDistance.getDefaultInstance().apply(typed, name);
     return names.stream()

@@ -30,6 +30,8 @@ import picocli.CommandLine.Option;
       "      --level rows --report orders.html"
     })
 final class VerifyCommand implements Subcommand {
+  @Mixin private JobOption jobFile = new JobOption();
+
   @Option(
       names = "--source",
       paramLabel = "TABLE",

@@ -25,14 +25,17 @@ public final class Redactor {
 
   /** Learns from the raw arguments, because an error may quote one that was never understood. */
   public Redactor(List<String> arguments, Map<String, String> environment) {
-    for (String argument : arguments) {
-      String[] parts = argument.replaceFirst("^--?[\\w-]+=(?=.*=)", "").split("=", 2);
-      if (parts.length == 2 && !parts[0].contains("/")) {
-        learn(parts[0], parts[1]);
-      }
-    }
+    arguments.forEach(this::learnFromArgument);
     Stream.of("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
         .forEach(name -> learn(name, environment.getOrDefault(name, "")));
+  }
+
+  /** Takes an argument that may be a setting, with or without its option. */
+  public void learnFromArgument(String argument) {
+    String[] parts = argument.replaceFirst("^--?[\\w-]+=(?=.*=)", "").split("=", 2);
+    if (parts.length == 2 && !parts[0].contains("/")) {
+      learn(parts[0], parts[1]);
+    }
   }
 
   public void learn(String key, String value) {

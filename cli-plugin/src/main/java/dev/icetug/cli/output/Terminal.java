@@ -29,7 +29,7 @@ public final class Terminal {
 
   private final PrintStream out;
   private final PrintStream err;
-  private final boolean json;
+  private volatile boolean json;
   private final Redactor redactor;
 
   public Terminal(PrintStream out, PrintStream err, boolean json, Redactor redactor) {
@@ -37,6 +37,11 @@ public final class Terminal {
     this.err = err;
     this.json = json;
     this.redactor = redactor;
+  }
+
+  /** For a job file, which asks for it only once the program runs. */
+  public void useJson() {
+    json = true;
   }
 
   public boolean wantsJson() {

@@ -4,6 +4,7 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.text.TextFile;
+import dev.icetug.core.text.Variables;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -102,7 +103,7 @@ public final class CatalogDefinitions {
   }
 
   /** A catalog's properties. Those that begin with {@code hadoop.} are Hadoop settings. */
-  public Map<String, String> properties(String name) {
+  public Map<String, String> properties(String name, Variables variables) {
     Map<String, String> own = catalogs.get(name);
     if (own == null) {
       throw IcetugException.usage(
@@ -113,6 +114,7 @@ public final class CatalogDefinitions {
     Map<String, String> all = new HashMap<>();
     hadoop.forEach((key, value) -> all.put("hadoop." + key, value));
     all.putAll(own);
+    all.replaceAll((key, value) -> variables.expand(value, variable -> unset(name, key, variable)));
     if (!all.containsKey("type")
         && !all.containsKey("catalog-impl")
         && !all.getOrDefault("uri", "thrift:").startsWith("thrift:")) {
@@ -123,5 +125,23 @@ public final class CatalogDefinitions {
           "Add %s.type= with rest, hive, glue, jdbc or hadoop.".formatted(name));
     }
     return all;
+  }
+
+  /** The whole file, before any variable is replaced. */
+  public String text() {
+    return String.join("\n", lines);
+  }
+
+  private IcetugException unset(String catalog, String key, String variable) {
+    String setting = catalog + "." + key;
+    int line = lastLineOf(setting);
+    for (String spelling : List.of(SPARK_CATALOG + setting, "spark." + key)) {
+      line = Math.max(line, lastLineOf(spelling));
+    }
+    return TextFile.badLine(
+        file,
+        line,
+        "%s uses the environment variable %s, which is not set".formatted(setting, variable),
+        "Set it, or write the value itself.");
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.text.Variables;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -19,7 +20,7 @@ class CatalogDefinitionsTest {
   private Map<String, String> read(byte[] content) throws IOException {
     return CatalogDefinitions.read(
             Storage.local(), Files.write(dir.resolve("catalogs"), content).toString())
-        .properties("a");
+        .properties("a", new Variables(Map.of()));
   }
 
   @Test
