@@ -1,6 +1,8 @@
 package dev.icetug.core;
 
 import java.io.File;
+import java.nio.file.Path;
+import java.util.UUID;
 
 /** The folder {@code java.io.tmpdir}, where large sets spill and native libraries are unpacked. */
 public final class TemporaryFolder {
@@ -11,6 +13,11 @@ public final class TemporaryFolder {
 
   private static String location() {
     return System.getProperty("java.io.tmpdir");
+  }
+
+  /** A location in it that nothing has yet. */
+  public static String newName(String prefix) {
+    return "file:" + Path.of(location(), prefix + UUID.randomUUID()).toAbsolutePath();
   }
 
   public static IcetugException failure(Throwable cause) {

@@ -7,6 +7,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * One kind of storage, addressed after mounts are applied. A missing file, and nothing else, throws
@@ -17,8 +18,8 @@ public interface Store extends Closeable {
 
   SeekableInput open(String address) throws IOException;
 
-  /** The direct children of a folder; none when it does not exist. */
-  List<FileInfo> list(String address) throws IOException;
+  /** Hands over the direct children of a folder as they are found; none when it does not exist. */
+  void list(String address, Consumer<FileInfo> child) throws IOException;
 
   PendingFile create(String address, WriteMode mode) throws IOException;
 

@@ -1,5 +1,8 @@
 package dev.icetug.core.location;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * Operations on locations as plain text. {@code URI} and Hadoop's {@code Path} both alter what they
  * parse, and readers match deletes to data files by string equality.
@@ -77,6 +80,21 @@ public final class Locations {
       return start == 0 ? "." : location;
     }
     return location.substring(0, slash == start ? slash + 1 : slash);
+  }
+
+  /**
+   * A location and each folder above it, nearest first, without trailing slashes. The root comes
+   * last.
+   */
+  public static List<String> upward(String location) {
+    List<String> folders = new ArrayList<>(List.of(location));
+    int root = pathStart(location);
+    for (int slash = location.lastIndexOf('/');
+        slash >= root;
+        slash = location.lastIndexOf('/', slash - 1)) {
+      folders.add(location.substring(0, slash));
+    }
+    return folders;
   }
 
   /** Whether a prefix without a trailing slash covers the location at a {@code /} boundary. */

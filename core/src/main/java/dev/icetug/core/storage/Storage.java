@@ -20,10 +20,12 @@ import dev.icetug.core.storage.local.LocalStore;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -186,9 +188,20 @@ public final class Storage implements AutoCloseable {
 
   /** The direct children of a folder, by name; none when it does not exist. */
   public List<FileInfo> list(String folder) {
-    return call("list", folder, Store::list).stream()
-        .sorted(Comparator.comparing(FileInfo::name))
-        .toList();
+    List<FileInfo> children = new ArrayList<>();
+    forEachChild(folder, children::add);
+    return children.stream().sorted(Comparator.comparing(FileInfo::name)).toList();
+  }
+
+  /** Like {@link #list}, in no order and without holding them, for a folder of any size. */
+  public void forEachChild(String folder, Consumer<FileInfo> action) {
+    call(
+        "list",
+        folder,
+        (store, address) -> {
+          store.list(address, action);
+          return true;
+        });
   }
 
   public List<Checksum> checksums(String location) {

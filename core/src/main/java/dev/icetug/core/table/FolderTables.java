@@ -6,6 +6,7 @@ import dev.icetug.core.Warnings;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -21,7 +22,8 @@ import java.util.stream.Collectors;
  * renamed, leaves its files there, and the next table of that name counts its versions from zero.
  */
 public final class FolderTables {
-  private record Version(String file, TableIdentity identity) {}
+  /** One metadata file, and the table that it belongs to. */
+  public record Version(String file, TableIdentity identity) {}
 
   private final Storage storage;
   private final String folder;
@@ -40,6 +42,11 @@ public final class FolderTables {
   /** The UUIDs of the tables, in lower case. */
   public Set<String> uuids() {
     return newestOfEach(edges()).keySet();
+  }
+
+  /** The newest version of each table or view. */
+  public Collection<Version> newest() {
+    return newestOfEach(edges()).values();
   }
 
   /** Refuses the highest version unless it is also the newest, and warns of the other tables. */
@@ -103,7 +110,9 @@ public final class FolderTables {
             identity.get().uuid().toLowerCase(Locale.ROOT),
             new Version(file, identity.get()),
             BinaryOperator.maxBy(
-                Comparator.comparingLong(version -> version.identity().lastUpdatedMillis())));
+                Comparator.<Version>comparingLong(version -> version.identity().lastUpdatedMillis())
+                    .thenComparingLong(
+                        version -> MetadataFiles.version(Locations.name(version.file())))));
       }
     }
     return newest;

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The mappings as a user gave them, before the table is known.
@@ -34,6 +35,16 @@ public record MappingSpec(Optional<String> source, Optional<String> target, List
 
   public boolean isEmpty() {
     return target.isEmpty() && more.isEmpty();
+  }
+
+  /** The prefixes that are replaced, as far as they were given. */
+  public List<String> sourcePrefixes() {
+    return Stream.concat(source.stream(), more.stream().map(Mapping::from)).toList();
+  }
+
+  /** The first is where a fleet keeps its state. */
+  public List<String> targetPrefixes() {
+    return Stream.concat(target.stream(), more.stream().map(Mapping::to)).toList();
   }
 
   /** The map for a table that records the given location. */

@@ -2,6 +2,7 @@ package dev.icetug.core.storage.hadoop;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.Login;
 import dev.icetug.core.location.Locations;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.slf4j.LoggerFactory;
 
 /** Builds Hadoop's configuration from {@link StoreSettings}. */
 public final class HadoopSettings {
@@ -92,6 +94,12 @@ public final class HadoopSettings {
     } else if (!UserGroupInformation.isSecurityEnabled()) {
       UserGroupInformation.setConfiguration(conf);
       UserGroupInformation.setLoginUser(null);
+    }
+    try {
+      Login.note(UserGroupInformation.getLoginUser().getUserName());
+    } catch (IOException e) {
+      // The first request fails on the same cause, and its message names the store.
+      LoggerFactory.getLogger(HadoopSettings.class).debug("Cannot log in", e);
     }
   }
 

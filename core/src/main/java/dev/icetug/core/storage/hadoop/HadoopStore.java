@@ -14,10 +14,10 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumException;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -95,15 +95,13 @@ public final class HadoopStore implements Store {
   }
 
   @Override
-  public List<FileInfo> list(String address) throws IOException {
-    List<FileInfo> children = new ArrayList<>();
+  public void list(String address, Consumer<FileInfo> child) throws IOException {
     if (stat(address).filter(FileInfo::folder).isPresent()) {
       for (RemoteIterator<FileStatus> pages = fs.listStatusIterator(path(address));
           pages.hasNext(); ) {
-        children.add(info(pages.next()));
+        child.accept(info(pages.next()));
       }
     }
-    return children;
   }
 
   @Override

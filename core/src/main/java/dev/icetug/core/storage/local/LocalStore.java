@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** The local disk through {@code java.nio}. Hadoop's version is slow and writes side files. */
 public final class LocalStore implements Store {
@@ -99,16 +100,14 @@ public final class LocalStore implements Store {
   }
 
   @Override
-  public List<FileInfo> list(String address) throws IOException {
-    List<FileInfo> children = new ArrayList<>();
+  public void list(String address, Consumer<FileInfo> action) throws IOException {
     if (stat(address).filter(FileInfo::folder).isPresent()) {
       try (DirectoryStream<Path> stream = Files.newDirectoryStream(path(address))) {
         for (Path child : stream) {
-          stat(child).ifPresent(children::add);
+          stat(child).ifPresent(action);
         }
       }
     }
-    return children;
   }
 
   @Override

@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
@@ -88,18 +90,35 @@ public final class S3Store implements Store {
   }
 
   @Override
-  public List<FileInfo> list(String address) {
-    return listCheaply(address, Integer.MAX_VALUE).orElseThrow();
+  public void list(String address, Consumer<FileInfo> child) {
+    listPages(
+        address,
+        page -> {
+          page.forEach(child);
+          return true;
+        });
   }
 
   @Override
   public Optional<List<FileInfo>> listCheaply(String address, int limit) {
+    List<FileInfo> children = new ArrayList<>();
+    listPages(
+        address,
+        page -> {
+          children.addAll(page);
+          return children.size() <= limit;
+        });
+    return children.size() > limit ? Optional.empty() : Optional.of(children);
+  }
+
+  /** Goes on for as long as {@code wantsMore} says so of each page. */
+  private void listPages(String address, Predicate<List<FileInfo>> wantsMore) {
     String folder = key(Locations.trim(address));
     String prefix = folder.isEmpty() ? "" : folder + "/";
     ListObjectsV2Request.Builder request =
         bucket.requests().newListObjectsV2RequestBuilder(prefix, "/", PAGE);
-    List<FileInfo> children = new ArrayList<>();
     while (true) {
+      List<FileInfo> children = new ArrayList<>();
       ListObjectsV2Response page = bucket.call(s3 -> s3.listObjectsV2(request.build()));
       for (S3Object object : page.contents()) {
         if (!object.key().endsWith("/")) {
@@ -112,11 +131,10 @@ public final class S3Store implements Store {
           children.add(new FileInfo(name, true, 0, "", ""));
         }
       }
-      if (children.size() > limit) {
-        return Optional.empty();
-      }
-      if (page.nextContinuationToken() == null || page.nextContinuationToken().isEmpty()) {
-        return Optional.of(children);
+      if (!wantsMore.test(children)
+          || page.nextContinuationToken() == null
+          || page.nextContinuationToken().isEmpty()) {
+        return;
       }
       request.continuationToken(page.nextContinuationToken());
     }
@@ -137,7 +155,7 @@ public final class S3Store implements Store {
     } catch (S3Exception e) {
       // Ozone's gateway has real folders, and refuses to delete one that holds files.
       if (e.statusCode() != S3Bucket.NOT_FOUND
-          && (e.statusCode() == S3Bucket.FORBIDDEN || list(address).isEmpty())) {
+          && (e.statusCode() == S3Bucket.FORBIDDEN || listCheaply(address, 0).isPresent())) {
         throw e;
       }
     }
