@@ -39,11 +39,7 @@ public final class Relocation {
             table.outline().uuid(),
             Locations.trim(location),
             Locations.trim(map.mapOrKeep(location)));
-    this.sideFolder =
-        sideBySide
-            ? "relocated-"
-                + UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString().substring(0, 8)
-            : "";
+    this.sideFolder = sideBySide ? sideFolder(identity.getBytes(UTF_8)) : "";
     this.targetRoots =
         Stream.concat(
                 map.match(location).stream().map(PrefixMap.Match::mapping), map.mappings().stream())
@@ -114,6 +110,11 @@ public final class Relocation {
       }
     }
     return sources;
+  }
+
+  /** The name of a folder for rewritten files. It is the same whenever the identity is. */
+  public static String sideFolder(byte[] identity) {
+    return "relocated-" + UUID.nameUUIDFromBytes(identity).toString().substring(0, 8);
   }
 
   /** Whether a folder's name is one that a move side by side gives. */

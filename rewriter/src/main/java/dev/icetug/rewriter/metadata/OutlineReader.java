@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -97,7 +98,7 @@ public final class OutlineReader {
     if (!json.has("manifest-list") && !json.has("manifests")) {
       throw new IOException("snapshot %d has no manifest list".formatted(id));
     }
-    String dataFiles = String.valueOf(json.object("summary").values().get("total-data-files"));
+
     return new Snapshot(
         id,
         json.findNumber("parent-snapshot-id").orElse(TableOutline.NO_SNAPSHOT),
@@ -105,7 +106,13 @@ public final class OutlineReader {
         json.findNumber("timestamp-ms").orElse(0L),
         json.findText("manifest-list"),
         json.texts("manifests"),
-        isCount(dataFiles) ? Long.parseLong(dataFiles) : 0);
+        countIn(json, "total-data-files").orElse(0L),
+        new RecordedSize(countIn(json, "total-records"), countIn(json, "total-files-size")));
+  }
+
+  private static Optional<Long> countIn(JsonObject snapshot, String key) {
+    String text = String.valueOf(snapshot.object("summary").values().get(key));
+    return isCount(text) ? Optional.of(Long.parseLong(text)) : Optional.empty();
   }
 
   private static boolean isCount(String text) {

@@ -36,7 +36,8 @@ public record TableOutline(
       long timestampMillis,
       Optional<String> manifestList,
       List<String> manifests,
-      long dataFiles) {
+      long dataFiles,
+      RecordedSize size) {
     /** Whether both are one commit, wherever its files lie. An id alone can be used again. */
     public boolean hasSameContent(Snapshot other) {
       return id == other.id
@@ -55,6 +56,16 @@ public record TableOutline(
 
   /** A table or partition statistics file. */
   public record Statistics(long snapshotId, String file, long size, boolean puffin) {}
+
+  /** The size of the current snapshot, as its summary records it. */
+  public RecordedSize currentSize() {
+    for (Snapshot snapshot : snapshots) {
+      if (snapshot.id() == currentSnapshotId) {
+        return snapshot.size();
+      }
+    }
+    return RecordedSize.EMPTY;
+  }
 
   /** The outline without history. */
   public TableOutline currentOnly() {
