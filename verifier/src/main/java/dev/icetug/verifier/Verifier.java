@@ -12,6 +12,7 @@ import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.TableLocator;
 import dev.icetug.verifier.baseline.RecordedTable;
+import dev.icetug.verifier.compare.AheadCheck;
 import dev.icetug.verifier.compare.AttributeCheck;
 import dev.icetug.verifier.compare.CopyLayout;
 import dev.icetug.verifier.compare.DeleteCheck;
@@ -262,7 +263,10 @@ public final class Verifier {
         "it describes the table at " + layout.target().location());
   }
 
-  /** A table that was upgraded since its baseline is compared logically. */
+  /**
+   * A table that was upgraded since its baseline is compared logically, and one that has not moved
+   * on as usual.
+   */
   private VerifyOptions optionsFor(TableReader original, TableDocument target) {
     TableDocument source = original.document();
     boolean upgraded =
@@ -274,6 +278,10 @@ public final class Verifier {
         && options.mode() == VerifyOptions.ComparisonMode.SAME
         && options.sample() >= 1) {
       return options.logical(VerifyOptions.ComparisonMode.REWRITTEN);
+    }
+    if (options.mode() == VerifyOptions.ComparisonMode.AHEAD
+        && !AheadCheck.hasMovedOn(source, target)) {
+      return options.toBuilder().mode(VerifyOptions.ComparisonMode.SAME).build();
     }
     return options;
   }
@@ -306,6 +314,9 @@ public final class Verifier {
       Set<Pair> manifests = new ManifestListCheck(comparison).pairs(fresh);
       compareManifests(comparison, manifests, files);
       attributes.checkManifests(fresh, manifests);
+      if (comparison.options().mode() == VerifyOptions.ComparisonMode.AHEAD) {
+        new AheadCheck(comparison, files).run(manifests);
+      }
       files.run();
       attributes.checkMetadataAndFolders(staged);
       boolean logical = comparison.options().mode().isLogical();

@@ -122,7 +122,7 @@ public final class MetadataCheck {
         .toList();
   }
 
-  private List<Long> lacking() {
+  List<Long> lacking() {
     return source.snapshots().keySet().stream()
         .filter(id -> !target.snapshots().containsKey(id))
         .filter(
@@ -167,7 +167,7 @@ public final class MetadataCheck {
     return !extra.isEmpty();
   }
 
-  private static String describe(List<Long> ids) {
+  static String describe(List<Long> ids) {
     return "%s (%s%s)"
         .formatted(
             Quantities.count(ids.size(), "snapshot"),

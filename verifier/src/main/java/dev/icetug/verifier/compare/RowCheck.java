@@ -68,6 +68,12 @@ public final class RowCheck {
   /** The target's snapshots whose rows are to be compared. */
   public List<Long> snapshotIds() {
     TableDocument target = comparison.target().document();
+    if (isAhead()) {
+      return comparison.options().snapshots().of(comparison.source().document()).stream()
+          .map(Snapshot::id)
+          .filter(target.snapshots()::containsKey)
+          .toList();
+    }
     return comparison.options().snapshots().of(target).stream()
         .map(Snapshot::id)
         .filter(comparison.source().document().snapshots()::containsKey)
@@ -125,16 +131,26 @@ public final class RowCheck {
     }
   }
 
+  private boolean isAhead() {
+    return comparison.options().mode() == VerifyOptions.ComparisonMode.AHEAD;
+  }
+
   private TableReader reader(Side side) {
     return side == Side.SOURCE ? comparison.source() : comparison.target();
   }
 
   private Optional<ScanPlan> plan(Side side, Snapshot snapshot) {
     TableReader table = reader(side);
+    // A target that has moved on may have changed its schema, and is read with the source's.
+    long ofSource = comparison.source().document().schemaIdOf(snapshot);
+    long schemaId =
+        isAhead() && table.document().schemas().containsKey(ofSource)
+            ? ofSource
+            : table.document().schemaIdOf(snapshot);
     return attempt(
         side,
         snapshot.manifestList().orElse(table.document().file()),
-        () -> new ScanPlan(table, snapshot, table.pathKey()));
+        () -> new ScanPlan(table, snapshot, table.pathKey(), schemaId));
   }
 
   /** Picks the same files on both sides, and always at least one. */

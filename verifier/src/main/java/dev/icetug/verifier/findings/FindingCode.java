@@ -14,8 +14,8 @@ public enum FindingCode {
   TARGET_AHEAD(
       Severity.ERROR,
       "The target has snapshots that the source lacks",
-      "Give --target the metadata file that the move published. After a compaction, use --baseline"
-          + " with --logical."),
+      "If it has been written since the cutover, add --allow-ahead. Otherwise give --target the"
+          + " metadata file that the move published."),
   SNAPSHOT_MISSING(
       Severity.ERROR,
       "The target lacks snapshots of the source",
@@ -42,6 +42,10 @@ public enum FindingCode {
       Severity.ERROR,
       "A file at the target does not have its recorded size, which Trino and others rely on",
       Advice.REPLACE),
+  WRONG_COUNT(
+      Severity.ERROR,
+      "A file does not hold as many rows, files or deletes as are recorded for it",
+      "Restore the file from a backup, or have an engine rewrite it."),
   FILES_MERGED(
       Severity.ERROR,
       "Two files of the source became one at the target",
@@ -119,6 +123,14 @@ public enum FindingCode {
       "A source file is missing or damaged, so there is nothing to compare with",
       "Restore the file, or verify against a baseline taken earlier."),
 
+  DESCENT_UNKNOWN(
+      Severity.NOT_VERIFIED,
+      "The target has moved on, and nothing shows that it once held this version of the source",
+      "Give the --state-dir of the move, and a level that the move was verified at."),
+  OLD_METADATA_UNREADABLE(
+      Severity.WARNING,
+      "An earlier metadata file is missing or damaged",
+      "None, unless you mean to go back to that version. No reader opens it."),
   SOURCE_FLAW(
       Severity.WARNING,
       "The source already had this flaw",
@@ -133,7 +145,7 @@ public enum FindingCode {
       "Check that it is intended."),
   HISTORY_EXPIRED(
       Severity.WARNING,
-      "Snapshots of the baseline are gone",
+      "Snapshots have expired since the baseline or the move",
       "None, if they were expired on purpose."),
   FILES_RENAMED(
       Severity.WARNING,

@@ -129,4 +129,13 @@ public final class Findings {
   public List<BoundedGroups.Group<FindingCode, Finding>> groups() {
     return samples.groups();
   }
+
+  /** The gravest finding in a line, unless all are warnings. */
+  public static Optional<String> firstProblem(
+      List<BoundedGroups.Group<FindingCode, Finding>> groups) {
+    return groups.stream()
+        .filter(group -> group.key().severity() != Finding.Severity.WARNING)
+        .findFirst()
+        .map(group -> group.key() + ": " + group.samples().get(0).describe());
+  }
 }

@@ -5,6 +5,7 @@ import dev.icetug.core.location.Mapping;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.rows.RowDigest;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -37,7 +38,30 @@ public record Verification(
   public enum Outcome {
     PASS,
     FAIL,
-    NOT_VERIFIED
+    NOT_VERIFIED;
+
+    /** The name in JSON output and in the audit record. */
+    public String label() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** The gravest finding decides. */
+    public static Outcome of(List<BoundedGroups.Group<FindingCode, Finding>> findings) {
+      List<Finding.Severity> severities =
+          findings.stream().map(group -> group.key().severity()).toList();
+      if (severities.contains(Finding.Severity.ERROR)) {
+        return FAIL;
+      }
+      return severities.contains(Finding.Severity.NOT_VERIFIED) ? NOT_VERIFIED : PASS;
+    }
+
+    /** The worst of several tables' outcomes. With no table at all, nothing is verified. */
+    public static Outcome worstOf(List<Outcome> outcomes) {
+      if (outcomes.contains(FAIL)) {
+        return FAIL;
+      }
+      return outcomes.isEmpty() || outcomes.contains(NOT_VERIFIED) ? NOT_VERIFIED : PASS;
+    }
   }
 
   /** Which of the table's files were looked at. */
@@ -90,14 +114,7 @@ public record Verification(
   public record RowCheck(long snapshotId, RowDigest source, RowDigest target) {}
 
   public Outcome outcome() {
-    if (has(Finding.Severity.ERROR)) {
-      return Outcome.FAIL;
-    }
-    return has(Finding.Severity.NOT_VERIFIED) ? Outcome.NOT_VERIFIED : Outcome.PASS;
-  }
-
-  private boolean has(Finding.Severity severity) {
-    return findings.stream().anyMatch(group -> group.key().severity() == severity);
+    return Outcome.of(findings);
   }
 
   public Set<FindingCode> codes() {
@@ -108,10 +125,7 @@ public record Verification(
 
   /** The gravest finding in a line, unless all are warnings. */
   public Optional<String> firstProblem() {
-    return findings.stream()
-        .filter(group -> group.key().severity() != Finding.Severity.WARNING)
-        .findFirst()
-        .map(group -> group.key() + ": " + group.samples().get(0).describe());
+    return Findings.firstProblem(findings);
   }
 
   /** Whether this result alone is evidence enough to delete the source's files. */

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.zip.CRC32;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.io.BinaryDecoder;
@@ -87,6 +88,22 @@ public final class AvroBlocks {
       expectSync();
     }
     return records;
+  }
+
+  /**
+   * Like {@link #countRecords}, but it expands each block, which tests any checksum of the codec.
+   */
+  public long countExpandedRecords() throws IOException {
+    long records = 0;
+    while (hasNext()) {
+      records += next().records();
+    }
+    return records;
+  }
+
+  /** Deflate has none in Avro, and that of Zstandard is optional. */
+  public boolean hasChecksums() {
+    return Set.of("snappy", "bzip2", "xz").contains(header.getOrDefault("avro.codec", "null"));
   }
 
   private long readLength() throws IOException {

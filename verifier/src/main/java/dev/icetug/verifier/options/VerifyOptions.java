@@ -21,6 +21,8 @@ import java.util.stream.Collectors;
  * @param mode which version of the source the target is expected to be
  * @param job has a MapReduce job read the bytes and rows
  * @param preserve the attributes that files and folders must share with their sources
+ * @param provenEarlier the level at which this very version of the source is recorded to have
+ *     passed against this copy
  */
 public record VerifyOptions(
     MappingSpec prefixes,
@@ -34,12 +36,15 @@ public record VerifyOptions(
     Optional<String> verifiedCopy,
     ComparisonMode mode,
     Optional<JobOptions> job,
-    Set<Attribute> preserve) {
+    Set<Attribute> preserve,
+    Optional<Level> provenEarlier) {
   /** How the target's version relates to the source's. */
   public enum ComparisonMode {
     SAME,
     /** It is known to be behind, and only its snapshots are to be judged. */
     EARLIER,
+    /** It holds the source's version, and may have had commits since. */
+    AHEAD,
     /** It was upgraded or compacted after a baseline, and each ref has the rows that it had. */
     REWRITTEN,
     /**
@@ -105,8 +110,31 @@ public record VerifyOptions(
     private Optional<JobOptions> job = Optional.empty();
     private Set<Attribute> preserve = Set.of();
 
+    private Optional<Level> provenEarlier = Optional.empty();
+
     private Builder(MappingSpec prefixes) {
       this.prefixes = prefixes;
+    }
+
+    private Builder(MappingSpec prefixes, VerifyOptions like) {
+      this.prefixes = prefixes;
+      this.level = like.level();
+      this.snapshots = like.snapshots();
+      this.currentSnapshotOnly = like.currentSnapshotOnly();
+      this.allowDormantDeletes = like.allowDormantDeletes();
+      this.sample = like.sample();
+      this.seed = like.seed();
+      this.showRows = like.showRows();
+      this.verifiedCopy = like.verifiedCopy();
+      this.mode = like.mode();
+      this.job = like.job();
+      this.preserve = like.preserve();
+      this.provenEarlier = like.provenEarlier();
+    }
+
+    public Builder provenEarlier(Optional<Level> provenEarlier) {
+      this.provenEarlier = provenEarlier;
+      return this;
     }
 
     public Builder level(Level level) {
@@ -177,25 +205,18 @@ public record VerifyOptions(
           verifiedCopy,
           mode,
           job,
-          preserve);
+          preserve,
+          provenEarlier);
     }
   }
 
   /** These options with other mappings. */
   public VerifyOptions withPrefixes(MappingSpec other) {
-    return new VerifyOptions(
-        other,
-        level,
-        snapshots,
-        currentSnapshotOnly,
-        allowDormantDeletes,
-        sample,
-        seed,
-        showRows,
-        verifiedCopy,
-        mode,
-        job,
-        preserve);
+    return new Builder(other, this).build();
+  }
+
+  public Builder toBuilder() {
+    return new Builder(prefixes, this);
   }
 
   /** These options for a logical comparison, which always reads all rows in this process. */

@@ -48,7 +48,7 @@ public final class RecordCounts {
     }
   }
 
-  private static long ofOrc(SeekableInput in) throws IOException {
+  static long ofOrc(SeekableInput in) throws IOException {
     OrcFile.ReaderOptions options =
         OrcFile.readerOptions(new Configuration(false))
             .filesystem(SingleFileSystem.reading(in))

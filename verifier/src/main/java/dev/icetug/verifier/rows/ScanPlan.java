@@ -24,10 +24,19 @@ public final class ScanPlan {
   /** A delete applies to a data file when {@code pathKey} gives the same for both paths. */
   public ScanPlan(
       TableEntries table, TableDocument.Snapshot snapshot, UnaryOperator<String> pathKey) {
+    this(table, snapshot, pathKey, table.document().schemaIdOf(snapshot));
+  }
+
+  /** Reads the snapshot with another of the table's schemas. */
+  public ScanPlan(
+      TableEntries table,
+      TableDocument.Snapshot snapshot,
+      UnaryOperator<String> pathKey,
+      long schemaId) {
     this.table = table;
     this.pathKey = pathKey;
     this.snapshotId = snapshot.id();
-    this.schemaId = table.document().schemaIdOf(snapshot);
+    this.schemaId = schemaId;
     this.manifests = table.manifests(snapshot);
   }
 

@@ -15,6 +15,7 @@ import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.read.DeleteSummary;
 import dev.icetug.verifier.read.DeletionVectors;
 import dev.icetug.verifier.read.RecordCounts;
+import dev.icetug.verifier.read.StoredChecksums;
 import dev.icetug.verifier.rows.RowDigest;
 import dev.icetug.verifier.rows.RowReader;
 import dev.icetug.verifier.rows.ScanTask;
@@ -112,6 +113,13 @@ public final class LiveTable implements TableReader {
   /** The number of rows that a data file itself says it has. */
   public long recordCount(FileEntry data) {
     return parse(data.path(), open(data), in -> RecordCounts.read(data, in));
+  }
+
+  public StoredChecksums.Result storedChecksums(String location, String format) {
+    return parse(
+        location,
+        storage.open(admitted(location)),
+        in -> StoredChecksums.read(location, format, in));
   }
 
   private <T> T parse(String location, SeekableInput in, Function<SeekableInput, T> parser) {

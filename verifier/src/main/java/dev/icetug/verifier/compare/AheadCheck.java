@@ -1,0 +1,219 @@
+package dev.icetug.verifier.compare;
+
+import dev.icetug.core.io.FileInfo;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.spill.Packer;
+import dev.icetug.core.spill.SpillSorter;
+import dev.icetug.core.spill.Unpacker;
+import dev.icetug.verifier.compare.ManifestListCheck.Pair;
+import dev.icetug.verifier.findings.Finding.Side;
+import dev.icetug.verifier.findings.FindingCode;
+import dev.icetug.verifier.findings.Findings;
+import dev.icetug.verifier.model.FileEntry;
+import dev.icetug.verifier.model.ManifestCursor;
+import dev.icetug.verifier.model.ManifestRef;
+import dev.icetug.verifier.model.TableDocument;
+import dev.icetug.verifier.model.TableDocument.Snapshot;
+import dev.icetug.verifier.options.VerifyOptions.Level;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/**
+ * Judges a target that has had commits since it was copied. It must descend from the source's
+ * version, and what it has gained must be whole. The snapshots that both sides have are compared as
+ * always.
+ */
+public final class AheadCheck {
+  private final VerifyContext comparison;
+  private final FileCheck files;
+  private final Findings findings;
+  private final TableDocument source;
+  private final TableDocument target;
+
+  public AheadCheck(VerifyContext comparison, FileCheck files) {
+    this.comparison = comparison;
+    this.files = files;
+    this.findings = comparison.findings();
+    this.source = comparison.source().document();
+    this.target = comparison.target().document();
+  }
+
+  /** Clocks differ, so a target that logs the source's version is later whatever its own time. */
+  public static boolean hasMovedOn(TableDocument source, TableDocument target) {
+    return target.lastUpdatedMillis() > source.lastUpdatedMillis()
+        || (target.lastUpdatedMillis() != source.lastUpdatedMillis() && logs(target, source));
+  }
+
+  private static boolean logs(TableDocument target, TableDocument source) {
+    return target.metadataLog().containsValue(source.lastUpdatedMillis());
+  }
+
+  /** {@code compared} are the manifests that both sides have. */
+  public void run(Set<Pair> compared) {
+    if (checkDescent()) {
+      accountForExpired();
+    }
+    Set<String> known =
+        compared.stream().map(pair -> pair.target().path()).collect(Collectors.toSet());
+    Map<String, ManifestRef> gained = new ConcurrentHashMap<>();
+    comparison
+        .run()
+        .step(
+            "Reading later snapshots",
+            gainedSnapshots(),
+            snapshot -> {
+              String list = snapshot.manifestList().orElse(target.file());
+              if (snapshot.manifestList().isEmpty()
+                  || comparison.requireInTarget(
+                      list, "the manifest list of snapshot " + snapshot.id())) {
+                comparison
+                    .fromTarget(list, () -> comparison.target().manifests(snapshot))
+                    .orElse(List.of())
+                    .forEach(manifest -> gained.putIfAbsent(manifest.path(), manifest));
+              }
+            });
+    gained.keySet().removeAll(known);
+    try (SpillSorter cited = new SpillSorter()) {
+      comparison
+          .run()
+          .step(
+              "Reading later manifests",
+              gained.values(),
+              manifest -> readManifest(manifest, cited));
+      comparison.run().parallel().forEach(cited, record -> checkFile(new Unpacker(record)));
+    }
+  }
+
+  private List<Snapshot> gainedSnapshots() {
+    return target.snapshots().values().stream()
+        .filter(snapshot -> !source.snapshots().containsKey(snapshot.id()))
+        .toList();
+  }
+
+  /** Returns whether the target is known to have held the source's version. */
+  private boolean checkDescent() {
+    if (logs(target, source)) {
+      return true;
+    }
+    boolean logReachesBack =
+        target.metadataLog().values().stream().anyMatch(time -> time < source.lastUpdatedMillis());
+    long lastSequence = source.root().findNumber("last-sequence-number").orElse(0L);
+    boolean numberUsedTwice =
+        gainedSnapshots().stream()
+            .map(snapshot -> snapshot.fields().findNumber("sequence-number").orElse(0L))
+            .anyMatch(number -> number > 0 && number <= lastSequence);
+    if (logReachesBack || numberUsedTwice) {
+      findings.target(
+          FindingCode.TARGET_BEHIND,
+          target.file(),
+          "it has moved on from an earlier version, and lacks the source's later commits");
+      return false;
+    }
+    if (comparison.options().provenEarlier().isPresent()) {
+      return true;
+    }
+    List<Long> lacking = new MetadataCheck(comparison).lacking();
+    findings.target(
+        lacking.isEmpty() ? FindingCode.DESCENT_UNKNOWN : FindingCode.SNAPSHOT_MISSING,
+        target.file(),
+        "its metadata log does not reach back to the source's version, no verification of that is"
+            + " recorded"
+            + (lacking.isEmpty() ? "" : ", and it lacks " + MetadataCheck.describe(lacking)));
+    return false;
+  }
+
+  /** Equal bytes give equal rows, so a record at the level bytes serves for rows too. */
+  private void accountForExpired() {
+    List<Long> lacking = new MetadataCheck(comparison).lacking();
+    if (lacking.isEmpty()) {
+      return;
+    }
+    String gone = MetadataCheck.describe(lacking);
+    Level needed = comparison.options().level() == Level.STRUCTURE ? Level.STRUCTURE : Level.BYTES;
+    Level proven = comparison.options().provenEarlier().orElse(null);
+    if (proven == null) {
+      findings.target(
+          FindingCode.SNAPSHOT_MISSING,
+          target.file(),
+          "it lacks %s, and no verification is recorded that would show them to have been copied"
+              .formatted(gone));
+    } else {
+      findings.target(
+          proven.includes(needed) ? FindingCode.HISTORY_EXPIRED : FindingCode.DESCENT_UNKNOWN,
+          target.file(),
+          "it no longer has %s, which passed at the level %s"
+              .formatted(gone, proven.name().toLowerCase(Locale.ROOT)));
+    }
+  }
+
+  private void readManifest(ManifestRef manifest, SpillSorter cited) {
+    if (!comparison.requireInTarget(manifest.path(), "a manifest of a later snapshot")) {
+      return;
+    }
+    findings.attempt(
+        Side.TARGET,
+        manifest.path(),
+        () -> {
+          try (ManifestCursor cursor = comparison.target().entries(manifest)) {
+            comparison.checkRecordedSize(
+                manifest.path(), manifest.length(), cursor.length(), "manifest_length");
+            for (FileEntry entry = cursor.next(); entry != null; entry = cursor.next()) {
+              if (entry.isLive()
+                  && comparison.requireInTarget(entry.path(), "a file of " + manifest.path())) {
+                cited.add(
+                    new Packer()
+                        .text(entry.path())
+                        .text(entry.kind().name())
+                        .number(entry.size())
+                        .pack());
+              }
+            }
+          }
+        });
+  }
+
+  /** A later snapshot may still hold a copied file, which is then compared with its source. */
+  private void checkFile(Unpacker fields) {
+    String file = fields.text();
+    FileKind kind = FileKind.valueOf(fields.text());
+    long recorded = fields.number();
+    Optional<String> original = kind.isRewritten() ? Optional.empty() : originalOf(file);
+    if (original.isPresent()) {
+      files.add(kind, original.get(), recorded, file, recorded);
+      return;
+    }
+    findings.attempt(
+        Side.TARGET,
+        file,
+        () -> {
+          Optional<FileInfo> found = comparison.target().file(file);
+          if (found.isEmpty()) {
+            findings.target(FindingCode.FILE_MISSING, file, file + " does not exist");
+          } else {
+            comparison.checkRecordedSize(
+                file, recorded, found.get().length(), "file_size_in_bytes");
+          }
+        });
+  }
+
+  private Optional<String> originalOf(String file) {
+    for (Mapping mapping : comparison.scope().map().mappings()) {
+      if (Locations.covers(mapping.to(), file)) {
+        String original = mapping.from() + file.substring(mapping.to().length());
+        if (comparison
+            .fromSource(original, () -> comparison.source().file(original).isPresent())
+            .orElse(false)) {
+          return Optional.of(original);
+        }
+      }
+    }
+    return Optional.empty();
+  }
+}
