@@ -17,7 +17,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
@@ -52,7 +51,7 @@ public final class CatalogFileIO extends StorageFileIO implements SupportsStorag
    * The first file that loading a table asks for, which is its pointer. The load is cut short
    * there: a client would parse the file, and retry a damaged one for more than a minute.
    */
-  static String pointerOf(Supplier<Table> load, Function<Table, String> whenLoaded) {
+  static <T> String pointerOf(Supplier<T> load, Function<T, String> whenLoaded) {
     AtomicReference<String> pointer = new AtomicReference<>();
     ON_READ.set(
         location -> {

@@ -20,8 +20,10 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.view.BaseView;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -95,8 +97,9 @@ class CatalogOperations {
     return true;
   }
 
-  void createNamespace(SupportsNamespaces namespaces, Namespace namespace) {
-    namespaces.createNamespace(namespace);
+  void createNamespace(
+      SupportsNamespaces namespaces, Namespace namespace, Map<String, String> given) {
+    namespaces.createNamespace(namespace, given);
   }
 
   /** Whether the catalog answered, and said that the caller lacks a permission. */
@@ -110,7 +113,7 @@ class CatalogOperations {
         .toList();
   }
 
-  private List<TableIdentifier> views(Namespace namespace) {
+  List<TableIdentifier> views(Namespace namespace) {
     try {
       return catalog instanceof ViewCatalog views ? views.listViews(namespace) : List.of();
     } catch (UnsupportedOperationException
@@ -145,6 +148,45 @@ class CatalogOperations {
   /** What a name is that {@link #find} does not find, such as "a view"; nothing if it is free. */
   Optional<String> describeOther(TableIdentifier name) {
     return views(name.namespace()).contains(name) ? Optional.of("a view") : Optional.empty();
+  }
+
+  /** The folders that hold the files of a table of another format. */
+  List<String> foldersOfOther(TableIdentifier name) {
+    return List.of();
+  }
+
+  /** Nothing for a name that is free, a table, or a view of another kind than Iceberg's. */
+  Optional<CatalogEntry> findView(TableIdentifier name) {
+    if (!(catalog instanceof ViewCatalog views)) {
+      return Optional.empty();
+    }
+    try {
+      String pointer =
+          CatalogFileIO.pointerOf(
+              () -> views.loadView(name),
+              view -> ((BaseView) view).operations().current().metadataFileLocation());
+      return Optional.of(new CatalogEntry(name, pointer, Map.of()));
+    } catch (NoSuchViewException | NoSuchNamespaceException | UnsupportedOperationException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Why an existing view cannot be registered here, if it cannot. */
+  Optional<String> whyNoViews() {
+    if (!(catalog instanceof ViewCatalog views)) {
+      return Optional.of("holds no views");
+    }
+    try {
+      views.viewExists(TableIdentifier.of("default", "icetug_probe"));
+      return Optional.empty();
+    } catch (UnsupportedOperationException e) {
+      return Optional.of("holds no views until it is given jdbc.schema-version=V1");
+    }
+  }
+
+  /** A commit that races with this either fails or is kept. */
+  void renameView(TableIdentifier from, TableIdentifier to) {
+    ((ViewCatalog) catalog).renameView(from, to);
   }
 
   /** What an entry holds that a new entry of the same table should have too. */

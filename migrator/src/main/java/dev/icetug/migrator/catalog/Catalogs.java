@@ -1,6 +1,7 @@
 package dev.icetug.migrator.catalog;
 
 import dev.icetug.core.Warnings;
+import dev.icetug.core.storage.StoragePair;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,6 +42,11 @@ public record Catalogs(
     return namespace;
   }
 
+  /** Like {@link #targetNamespace}, for a namespace as a view records it. */
+  public List<String> targetLevels(List<String> levels) {
+    return List.of(targetNamespace(Namespace.of(levels.toArray(String[]::new))).levels());
+  }
+
   /** Every name in the source catalog that {@link #targetName} gives this one for. */
   public List<TableIdentifier> sourceNames(TableIdentifier targetName) {
     List<Namespace> candidates = new ArrayList<>(List.of(targetName.namespace()));
@@ -68,5 +74,11 @@ public record Catalogs(
   public void close() {
     source.ifPresent(TableCatalog::close);
     target.ifPresent(TableCatalog::close);
+  }
+
+  /** The two sides, with any credentials that the target catalog vends. */
+  public StoragePair reaching(StoragePair sides) {
+    return new StoragePair(
+        sides.source(), target.map(TableCatalog::storage).orElse(sides.target()));
   }
 }

@@ -3,6 +3,7 @@ package dev.icetug.migrator.catalog;
 import static java.util.Objects.requireNonNull;
 
 import dev.icetug.core.IcetugException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.model.ConcurrentModificationException;
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
+import software.amazon.awssdk.services.glue.model.StorageDescriptor;
 import software.amazon.awssdk.services.glue.model.Table;
 import software.amazon.awssdk.services.glue.model.TableInput;
 
@@ -103,6 +105,34 @@ final class GlueOperations extends CatalogOperations {
     return read(name)
         .flatMap(
             table -> new MetastoreEntry(name, table.tableType(), thawed(table)).describeOther());
+  }
+
+  @Override
+  List<String> foldersOfOther(TableIdentifier name) {
+    Table table = read(name).orElse(null);
+    if (table == null || table.storageDescriptor() == null) {
+      return List.of();
+    }
+    List<StorageDescriptor> places = new ArrayList<>(List.of(table.storageDescriptor()));
+    if (!table.partitionKeys().isEmpty()) {
+      glue.getPartitionsPaginator(
+              request ->
+                  request
+                      .catalogId(catalogId)
+                      .databaseName(table.databaseName())
+                      .tableName(table.name())
+                      .excludeColumnSchema(true))
+          .forEach(
+              page ->
+                  page.partitions()
+                      .forEach(partition -> places.add(partition.storageDescriptor())));
+    }
+    List<@Nullable String> folders = new ArrayList<>();
+    places.stream().filter(Objects::nonNull).forEach(place -> folders.add(place.location()));
+    if (table.storageDescriptor().serdeInfo() != null) {
+      folders.add(table.storageDescriptor().serdeInfo().parameters().get("path"));
+    }
+    return folders.stream().filter(Objects::nonNull).toList();
   }
 
   @Override

@@ -2,9 +2,11 @@ package dev.icetug.migrator.catalog;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
@@ -33,6 +35,7 @@ import org.apache.iceberg.hive.HiveHadoopUtil;
 import org.apache.iceberg.hive.MetastoreUtil;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.thrift.TException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -43,6 +46,7 @@ final class HiveOperations extends CatalogOperations {
 
   private static final int CLIENTS = 4;
   private static final int RENAME_ATTEMPTS = 3;
+  private static final int PARTITIONS_AT_ONCE = 300;
 
   private final HiveCatalog hive;
   private final Configuration conf;
@@ -102,15 +106,24 @@ final class HiveOperations extends CatalogOperations {
    * Iceberg's client needs a warehouse to choose the folder. Without one, the metastore chooses it.
    */
   @Override
-  void createNamespace(SupportsNamespaces namespaces, Namespace namespace) {
+  void createNamespace(
+      SupportsNamespaces namespaces, Namespace namespace, Map<String, String> given) {
     if (conf.get("hive.metastore.warehouse.dir") != null) {
-      super.createNamespace(namespaces, namespace);
+      super.createNamespace(namespaces, namespace, given);
       return;
     }
     Database database = new Database();
     database.setName(namespace.level(0));
-    database.setOwnerName(HiveHadoopUtil.currentUser());
-    database.setOwnerType(PrincipalType.USER);
+    Map<String, String> parameters = new HashMap<>(given);
+    database.setLocationUri(parameters.remove("location"));
+    database.setDescription(parameters.remove("comment"));
+    database.setOwnerName(
+        Objects.requireNonNullElseGet(
+            parameters.remove(HiveCatalog.HMS_DB_OWNER), HiveHadoopUtil::currentUser));
+    database.setOwnerType(
+        PrincipalType.valueOf(
+            Objects.requireNonNullElse(parameters.remove(HiveCatalog.HMS_DB_OWNER_TYPE), "USER")));
+    database.setParameters(parameters);
     run(
         client -> {
           try {
@@ -137,6 +150,48 @@ final class HiveOperations extends CatalogOperations {
   @Override
   Optional<String> describeOther(TableIdentifier name) {
     return read(name).flatMap(MetastoreEntry::describeOther);
+  }
+
+  @Override
+  Optional<CatalogEntry> findView(TableIdentifier name) {
+    return read(name).flatMap(MetastoreEntry::asIcebergView);
+  }
+
+  @Override
+  Optional<String> whyNoViews() {
+    return Optional.empty();
+  }
+
+  /**
+   * A partition may lie anywhere, and Spark keeps the real folder of its own tables among the
+   * serde's parameters.
+   */
+  @Override
+  List<String> foldersOfOther(TableIdentifier name) {
+    Table table = lookUp(name).orElse(null);
+    if (table == null || !table.isSetSd()) {
+      return List.of();
+    }
+    List<@Nullable String> folders = new ArrayList<>();
+    folders.add(table.getSd().getLocation());
+    if (table.getSd().isSetSerdeInfo() && table.getSd().getSerdeInfo().isSetParameters()) {
+      folders.add(table.getSd().getSerdeInfo().getParameters().get("path"));
+    }
+    List<String> partitions =
+        table.getPartitionKeysSize() == 0
+            ? List.of()
+            : run(
+                client ->
+                    client.listPartitionNames(table.getDbName(), table.getTableName(), (short) -1));
+    for (int start = 0; start < partitions.size(); start += PARTITIONS_AT_ONCE) {
+      List<String> some =
+          partitions.subList(start, Math.min(start + PARTITIONS_AT_ONCE, partitions.size()));
+      run(client -> client.getPartitionsByNames(table.getDbName(), table.getTableName(), some))
+          .forEach(
+              partition ->
+                  folders.add(partition.isSetSd() ? partition.getSd().getLocation() : null));
+    }
+    return folders.stream().filter(Objects::nonNull).toList();
   }
 
   @Override
@@ -230,6 +285,15 @@ final class HiveOperations extends CatalogOperations {
   @Override
   void rename(TableIdentifier from, TableIdentifier to) {
     requireRenamable(from);
+    renameEntry(from, to);
+  }
+
+  @Override
+  void renameView(TableIdentifier from, TableIdentifier to) {
+    renameEntry(from, to);
+  }
+
+  private void renameEntry(TableIdentifier from, TableIdentifier to) {
     String lockSetting =
         read(from)
             .orElseThrow()

@@ -36,6 +36,14 @@ record MetastoreEntry(TableIdentifier name, @Nullable String type, Map<String, S
     return Optional.of(new CatalogEntry(name, pointer, Map.of()));
   }
 
+  Optional<CatalogEntry> asIcebergView() {
+    String pointer = parameters.get(METADATA_LOCATION);
+    boolean iceberg = parameters.getOrDefault(TABLE_TYPE, "").equalsIgnoreCase("iceberg-view");
+    return iceberg && pointer != null
+        ? Optional.of(new CatalogEntry(name, pointer, Map.of()))
+        : Optional.empty();
+  }
+
   /** Nothing for an Iceberg table. */
   Optional<String> describeOther() {
     if (isView()) {

@@ -14,6 +14,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -32,6 +33,7 @@ final class RestOperations extends CatalogOperations {
 
   private volatile boolean asksForCredentials;
   private @Nullable CatalogRules rules;
+  private @Nullable RestConfig config;
 
   RestOperations(RESTCatalog catalog, Map<String, String> properties) {
     super(catalog, properties);
@@ -91,14 +93,28 @@ final class RestOperations extends CatalogOperations {
   @Override
   synchronized CatalogRules rules() {
     if (rules == null) {
-      // A caller's own catalog may have an HTTP client that icetug cannot make.
-      rules =
-          rulesFor(
-              properties.isEmpty()
-                  ? new RestConfig(rest.properties(), List.of(), false)
-                  : RestConfig.fetch(rest.name(), properties));
+      rules = rulesFor(config());
     }
     return rules;
+  }
+
+  private synchronized RestConfig config() {
+    if (config == null) {
+      // A caller's own catalog may have an HTTP client that icetug cannot make.
+      config =
+          properties.isEmpty()
+              ? new RestConfig(rest.properties(), List.of(), false)
+              : RestConfig.fetch(rest.name(), properties);
+    }
+    return config;
+  }
+
+  /** Creating a view anew would give it another UUID, and lose its versions. */
+  @Override
+  Optional<String> whyNoViews() {
+    boolean canRegister =
+        properties.isEmpty() || config().endpoints().contains(Endpoint.V1_REGISTER_VIEW);
+    return canRegister ? Optional.empty() : Optional.of("cannot register existing views");
   }
 
   private CatalogRules rulesFor(RestConfig config) {

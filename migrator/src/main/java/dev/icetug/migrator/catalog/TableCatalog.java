@@ -217,6 +217,11 @@ public final class TableCatalog implements AutoCloseable {
     return call("look at " + table, () -> operations.describeOther(table));
   }
 
+  /** The folders that hold the files of a table of another format. */
+  public List<String> foldersOfOther(TableIdentifier table) {
+    return call("look at " + table, () -> operations.foldersOfOther(table));
+  }
+
   /** Adds an entry, and any namespace that it needs. */
   public void register(TableIdentifier table, String metadataFile, Optional<EntryTraits> traits) {
     createNamespaces(table.namespace());
@@ -241,7 +246,7 @@ public final class TableCatalog implements AutoCloseable {
       Namespace level = Namespace.of(Arrays.copyOf(namespace.levels(), depth));
       if (!knownNamespaces.contains(level) && !hasNamespace(level)) {
         try {
-          operations.createNamespace(namespaces, level);
+          operations.createNamespace(namespaces, level, Map.of());
         } catch (AlreadyExistsException raced) {
           LoggerFactory.getLogger(TableCatalog.class)
               .debug("{} was created meanwhile", level, raced);

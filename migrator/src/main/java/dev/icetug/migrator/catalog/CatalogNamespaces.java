@@ -1,0 +1,91 @@
+package dev.icetug.migrator.catalog;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Locations;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.ValidationException;
+
+/** The namespaces of one catalog, and their properties. */
+public record CatalogNamespaces(TableCatalog catalog) {
+  public static final String LOCATION = "location";
+
+  /** A namespace, unless it is the root, and all below it. */
+  public List<Namespace> from(Namespace root) {
+    return catalog.namespacesFrom(root);
+  }
+
+  /** Whether a namespace of this depth can exist here. */
+  public boolean canHold(Namespace namespace) {
+    return catalog.operations().catalog instanceof SupportsNamespaces
+        && (namespace.length() == 1 || catalog.operations().hasNestedNamespaces());
+  }
+
+  /** Nothing for a namespace that does not exist. */
+  public Optional<Map<String, String>> properties(Namespace namespace) {
+    if (!canHold(namespace)) {
+      return Optional.empty();
+    }
+    return catalog.call(
+        "load the namespace " + namespace,
+        () -> {
+          try {
+            return Optional.of(namespaces().loadNamespaceMetadata(namespace));
+          } catch (NoSuchNamespaceException absent) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  /** Whether a location is only the one that the catalog gives a namespace without any. */
+  public boolean isDefaultLocation(Namespace namespace, String location) {
+    String warehouse = catalog.operations().properties.getOrDefault("warehouse", "");
+    return Locations.trim(location)
+        .equals(Locations.join(warehouse, String.join("/", namespace.levels())));
+  }
+
+  /** Also creates any namespace above it. Returns false if somebody else created it first. */
+  public boolean create(Namespace namespace, Map<String, String> properties) {
+    catalog.createNamespaces(
+        Namespace.of(Arrays.copyOf(namespace.levels(), namespace.length() - 1)));
+    return catalog.call(
+        "create the namespace " + namespace,
+        () -> {
+          try {
+            catalog.operations().createNamespace(namespaces(), namespace, properties);
+            return true;
+          } catch (AlreadyExistsException raced) {
+            return false;
+          }
+        });
+  }
+
+  public void add(Namespace namespace, Map<String, String> properties) {
+    catalog.call(
+        "set properties of the namespace " + namespace,
+        () -> namespaces().setProperties(namespace, properties));
+  }
+
+  /** Whether the catalog answered and said no, so that asking again would not help. */
+  public boolean isRefusal(IcetugException failure) {
+    return IcetugException.causes(failure).stream()
+        .anyMatch(
+            cause ->
+                catalog.operations().isDenial(cause)
+                    || cause instanceof UnsupportedOperationException
+                    || cause instanceof IllegalArgumentException
+                    || cause instanceof BadRequestException
+                    || cause instanceof ValidationException);
+  }
+
+  private SupportsNamespaces namespaces() {
+    return (SupportsNamespaces) catalog.operations().catalog;
+  }
+}
