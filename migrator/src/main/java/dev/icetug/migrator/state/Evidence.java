@@ -9,7 +9,14 @@ import dev.icetug.verifier.options.VerifyOptions;
  * @param options the mappings and flags that decide what counts as the same table
  */
 public record Evidence(VerifyOptions.Level level, String options, Verification.Sharing sharing) {
+  /** The first word of the options of a copy without history. */
+  public static final String CURRENT_SNAPSHOT_ONLY = "current-snapshot-only";
+
   public boolean covers(VerifyOptions.Level wanted, String wantedOptions) {
     return level.includes(wanted) && options.equals(wantedOptions);
+  }
+
+  boolean coversHistory() {
+    return !options.startsWith(CURRENT_SNAPSHOT_ONLY + " ");
   }
 }

@@ -29,6 +29,10 @@ public record StateFolder(WorkFolder folder) {
     return folder.child("work").child(name);
   }
 
+  public AuditLog audit() {
+    return new AuditLog(folder.child("audit"));
+  }
+
   CopiedFiles copiedFiles(TableKey key) {
     return new CopiedFiles(folder.child("copied").child(key.fileName()));
   }

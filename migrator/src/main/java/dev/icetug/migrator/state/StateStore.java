@@ -145,7 +145,7 @@ public final class StateStore {
   }
 
   private String firstPrefix() {
-    return sides.target().absolute(mappings.target().orElseGet(() -> mappings.more().get(0).to()));
+    return sides.target().absolute(mappings.targetPrefixes().get(0));
   }
 
   private static String defaultUnder(String folder) {

@@ -5,6 +5,7 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.storage.WorkFolder;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,6 +26,7 @@ public final class TableRecord {
   private final Optional<TableState> remembered;
   private final String workFolder;
   private final List<KnownVersion> versions = new ArrayList<>();
+  private final List<AuditEvent> unsavedEvents = new ArrayList<>();
   private String entry;
   private String targetEntry;
   private String sourceMetadata = "";
@@ -134,14 +136,31 @@ public final class TableRecord {
   }
 
   /** Saved before the source's entry is dropped, so that a rerun knows why it is gone. */
-  public void beforeRetiring() {
+  public void beforeRetiring(String metadataFile) {
     retired = true;
+    sourceMetadata = metadataFile;
     save(TableState.LastRun.RUNNING, Optional.empty());
   }
 
   /** Takes {@link #beforeRetiring} back, when the entry is known to be still there. */
   public void notRetired() {
     retired = false;
+  }
+
+  /** Adds to the audit record, which is written before a retirement and with the outcome. */
+  public void note(AuditEvent event) {
+    unsavedEvents.add(event);
+  }
+
+  /**
+   * A replica may catch up every few seconds for years, so only its first catch-up in each hour is
+   * recorded.
+   */
+  public void dropEventsOfRoutineCatchUp() {
+    Instant hour = Instant.now().truncatedTo(ChronoUnit.HOURS);
+    if (remembered.isPresent() && remembered.get().lastRun().updated().isAfter(hour)) {
+      unsavedEvents.clear();
+    }
   }
 
   /** Saves the table's outcome. */
@@ -152,6 +171,10 @@ public final class TableRecord {
 
   /** The table's outcome stands without its record, whose loss costs only time. */
   private void save(String status, Optional<String> message) {
+    if (!unsavedEvents.isEmpty()) {
+      folder.audit().add(key, unsavedEvents, warnings);
+      unsavedEvents.clear();
+    }
     try {
       write(status, message);
     } catch (IcetugException e) {

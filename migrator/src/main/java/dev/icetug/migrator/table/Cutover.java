@@ -8,6 +8,7 @@ import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.EntryTraits;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.catalog.TableNames;
+import dev.icetug.migrator.state.AuditEvent;
 import dev.icetug.migrator.state.TableRecord;
 import java.util.Map;
 import java.util.Optional;
@@ -86,6 +87,15 @@ final class Cutover {
       return Result.retry(registered);
     }
     record.registered(TableNames.quoted(name), table.targetMetadata());
+    if (registered == Registered.NOW) {
+      record.note(
+          AuditEvent.registered(
+              table.table().name(),
+              catalog.name(),
+              name,
+              table.targetMetadata(),
+              setup.sourceCatalogOf(table.table().ref())));
+    }
     new ServedTable(catalog, name, table.outlineAsMoved(setup.request()), table.targetMetadata())
         .compare(table.context().warnings());
     String source = sourcePointer();
@@ -176,9 +186,11 @@ final class Cutover {
     CatalogEntry entry =
         new CatalogEntry(
             table.table().ref().identifier().orElseThrow(), table.sourceMetadata(), Map.of());
-    record.beforeRetiring();
+    record.beforeRetiring(table.sourceMetadata());
     try {
       if (source.dropIfUnchanged(entry)) {
+        record.note(
+            AuditEvent.retired(table.table().name(), source.name(), table.sourceMetadata()));
         return Result.RETIRED;
       }
       record.notRetired();

@@ -93,6 +93,12 @@ public final class LiveSource implements AutoCloseable {
 
   /** For an attempt that may report a lost file as a finding. */
   public <R> R follow(Supplier<R> attempt, Function<R, Optional<Verification>> verificationOf) {
+    return followFindings(
+        attempt, result -> verificationOf.apply(result).map(this::lostFiles).orElse(Set.of()));
+  }
+
+  /** {@code lostFilesOf} gives the files that an attempt's result reports as missing. */
+  public <R> R followFindings(Supplier<R> attempt, Function<R, Set<String>> lostFilesOf) {
     for (int count = 0; count < MAX_ATTEMPTS; count++) {
       pinned = null;
       R result;
@@ -104,7 +110,7 @@ public final class LiveSource implements AutoCloseable {
         }
         throw withAdvice(e);
       }
-      if (!isMaintenance(verificationOf.apply(result).map(this::lostFiles).orElse(Set.of()))) {
+      if (!isMaintenance(lostFilesOf.apply(result))) {
         return result;
       }
     }

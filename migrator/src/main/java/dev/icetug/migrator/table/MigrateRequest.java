@@ -5,6 +5,7 @@ import dev.icetug.core.io.Attribute;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.table.MappingSpec;
+import dev.icetug.migrator.state.Evidence;
 import dev.icetug.verifier.options.VerifyOptions;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -38,6 +39,8 @@ public record MigrateRequest(
     ALLOW_BEHIND,
     DISCARD_TARGET_COMMITS,
     DRY_RUN,
+    NO_VIEWS,
+    ESTIMATE,
     /** Keeps a replica: it moves one version at a time, and never cuts readers over. */
     REPLICA,
     /** Verifies a table again although it has nothing new. */
@@ -67,10 +70,10 @@ public record MigrateRequest(
   /**
    * The mappings and flags that decide what counts as the same table, as the state records them.
    */
-  String comparisonOptions(PrefixMap map) {
+  public String comparisonOptions(PrefixMap map) {
     List<String> words = new ArrayList<>();
     if (has(Flag.CURRENT_SNAPSHOT_ONLY)) {
-      words.add("current-snapshot-only");
+      words.add(Evidence.CURRENT_SNAPSHOT_ONLY);
     }
     if (has(Flag.ALLOW_DORMANT_DELETES)) {
       words.add("allow-dormant-deletes");

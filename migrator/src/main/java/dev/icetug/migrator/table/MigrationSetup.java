@@ -8,7 +8,6 @@ import dev.icetug.core.table.TableIdentity;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.EntryIndex;
-import dev.icetug.migrator.catalog.TableCatalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -24,8 +23,7 @@ public record MigrationSetup(
   public static MigrationSetup of(
       StoragePair sides, Catalogs catalogs, MigrateRequest request, Parallel parallel) {
     return new MigrationSetup(
-        new StoragePair(
-            sides.source(), catalogs.target().map(TableCatalog::storage).orElse(sides.target())),
+        catalogs.reaching(sides),
         catalogs,
         request,
         catalogs.source().map(catalog -> new EntryIndex(catalog, parallel)),
@@ -34,6 +32,11 @@ public record MigrationSetup(
 
   public SourceTables sources() {
     return new SourceTables(sides.source(), catalogs.source());
+  }
+
+  /** Empty for a table that was given by its location. */
+  public String sourceCatalogOf(TableRef table) {
+    return table instanceof TableRef.InCatalog ? catalogs.source().orElseThrow().name() : "";
   }
 
   /** Whether a metadata file lies where the mappings send tables. */

@@ -4,15 +4,19 @@ import dev.icetug.copy.Copier;
 import dev.icetug.copy.CopyList;
 import dev.icetug.copy.CopyOptions;
 import dev.icetug.copy.CopyRecorder;
+import dev.icetug.copy.Replacements;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.Parallel;
 import dev.icetug.core.Quantities;
 import dev.icetug.core.RunContext;
+import dev.icetug.core.TemporaryFolder;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.io.Checksum;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.plan.Plan;
 import dev.icetug.core.plan.PlannedFile;
+import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WorkFolder;
 import dev.icetug.core.storage.compare.Contents;
 import dev.icetug.core.table.MappingSpec;
@@ -368,6 +372,32 @@ final class MoveExecutor {
       step.run();
     } catch (IcetugException e) {
       LoggerFactory.getLogger(MoveExecutor.class).warn("Cannot remove leftovers", e);
+    }
+  }
+
+  /**
+   * A rewritten file can be compared only once it exists, so the table is staged on the local disk.
+   */
+  Replacements findReplacements(Optional<String> base) {
+    Storage storage = table.sides().target();
+    if (storage.list(table.table().key().targetLocation()).isEmpty()
+        && storage.list(Locations.parent(table.targetMetadata())).isEmpty()) {
+      return Replacements.NONE;
+    }
+    String staging = TemporaryFolder.newName("icetug-plan-");
+    Storage local = table.sides().storageFor(staging);
+    Parallel parallel = table.context().parallel();
+    boolean compares = request.has(Flag.OVERWRITE) && !request.has(Flag.TRUST_SIZES);
+    try {
+      rewrite(base, rewriteOptions(request).staging(staging).adoptLeftovers(true));
+      try (CopyList list = CopyList.ofPlan(table.sides(), local, staging)) {
+        return Replacements.find(
+            list,
+            compares ? Replacements.DataFiles.COMPARE : Replacements.DataFiles.TRUST_SIZES,
+            parallel);
+      }
+    } finally {
+      tidy(() -> StagingArea.remove(local, staging, parallel.uncancellable()));
     }
   }
 }

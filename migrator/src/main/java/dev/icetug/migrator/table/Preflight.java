@@ -40,20 +40,34 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * changes a catalog only to undo what a killed run left half done.
  */
 public final class Preflight {
-  /** A table to move, or the outcome of one that needs no moving. */
-  public sealed interface Result permits ResolvedTable, TableOutcome {}
+  /** A table or a view to move, or the outcome of one that needs no moving. */
+  public sealed interface Result permits ResolvedTable, ResolvedView, TableOutcome {}
 
   private final MigrationSetup setup;
   private final MigrateRequest request;
   private final MovedTables moved;
+  private final ViewPreflight views;
 
   public Preflight(MigrationSetup setup, StateStore states) {
     this.setup = setup;
     this.request = setup.request();
     this.moved = new MovedTables(setup, states);
+    this.views = new ViewPreflight(setup, states);
   }
 
+  /** Most entries are tables, so a view is looked for only once there is none. */
   public Result resolve(TableRef ref, RunContext context) {
+    try {
+      return resolveTable(ref, context);
+    } catch (IcetugException e) {
+      if (!SourceViews.mayBeView(e)) {
+        throw e;
+      }
+      return views.resolve(ref, context.warnings()).orElseThrow(() -> e);
+    }
+  }
+
+  private Result resolveTable(TableRef ref, RunContext context) {
     if (ref instanceof TableRef.InCatalog inCatalog) {
       recover(setup.catalogs().source(), inCatalog.entry(), context);
     }

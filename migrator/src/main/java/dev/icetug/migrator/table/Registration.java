@@ -5,9 +5,11 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.ViewFile;
 import dev.icetug.migrator.catalog.Acceptance;
 import dev.icetug.migrator.catalog.Candidate;
 import dev.icetug.migrator.catalog.CatalogEntry;
+import dev.icetug.migrator.catalog.CatalogViews;
 import dev.icetug.migrator.catalog.EntryIndex;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.catalog.TemporaryEntries;
@@ -29,12 +31,49 @@ public record Registration(TableCatalog catalog, Storage storage, RunContext con
    * @param expected the pointer that the entry must have, whatever version that is
    */
   public boolean register(TableIdentifier name, String metadataFile, Optional<String> expected) {
+    if (ViewFile.isView(storage, metadataFile)) {
+      return registerView(name, metadataFile, expected);
+    }
     TableOutline outline = OutlineReader.read(metadataFile, storage.open(metadataFile));
     new Acceptance(catalog)
         .requireTable(Candidate.of(name, outline, metadataFile, location -> location));
     boolean changed = point(name, metadataFile, expected);
     new ServedTable(catalog, name, outline, metadataFile).compare(context.warnings());
     return changed;
+  }
+
+  /**
+   * A view keeps no log of its files, so its entry is moved only when the user names the file that
+   * it points to.
+   */
+  private boolean registerView(
+      TableIdentifier name, String metadataFile, Optional<String> expected) {
+    CatalogViews views = new CatalogViews(catalog);
+    SourceViews.unsupportedBy(Optional.of(catalog), TableRef.InCatalog.named(name))
+        .ifPresent(
+            reason -> {
+              throw reason;
+            });
+    views.recover(name, context.warnings());
+    CatalogEntry entry = views.find(name).orElse(null);
+    if (entry == null && expected.isEmpty()) {
+      views.register(name, metadataFile);
+      return true;
+    }
+    if (entry != null && storage.normalizer().isSameFolder(entry.pointer(), metadataFile)) {
+      return false;
+    }
+    if (entry == null
+        || !expected.equals(Optional.of(entry.pointer()))
+        || !views.advance(entry, metadataFile, context.warnings())) {
+      throw new IcetugException(
+          ErrorCode.CONFLICT,
+          name.toString(),
+          "The view %s in the catalog %s points to %s."
+              .formatted(name, catalog.name(), entry == null ? "nothing" : entry.pointer()),
+          "To replace that version, give it to register with --expect.");
+    }
+    return true;
   }
 
   private boolean point(TableIdentifier name, String metadataFile, Optional<String> expected) {

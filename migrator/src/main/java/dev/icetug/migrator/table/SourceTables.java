@@ -31,6 +31,9 @@ public record SourceTables(Storage storage, Optional<TableCatalog> catalog) {
     if (table instanceof TableRef.Unusable unusable) {
       throw unusable.reason();
     }
+    if (table instanceof TableRef.Retired retired) {
+      return Optional.of(new TablePointer(retired.metadataFile(), Map.of()));
+    }
     if (table instanceof TableRef.InCatalog inCatalog) {
       return findEntry(inCatalog, warnings).map(TablePointer::of);
     }
@@ -108,7 +111,7 @@ public record SourceTables(Storage storage, Optional<TableCatalog> catalog) {
           table.named() ? ErrorCode.NO_TABLE : ErrorCode.NOT_A_TABLE,
           table.name(),
           "%s is %s.".formatted(table.name(), other.get()),
-          "Only Iceberg tables are handled; create it at the target yourself.");
+          "Only Iceberg's own tables and views are moved. Create it at the target yourself.");
     }
     Optional<CatalogEntry> waiting = new TemporaryEntries(source).find(table.entry());
     if (waiting.isPresent()) {

@@ -1,6 +1,7 @@
 package dev.icetug.migrator.table;
 
 import dev.icetug.copy.CopyList;
+import dev.icetug.copy.Replacements;
 import dev.icetug.copy.SharedDistCp;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
@@ -10,9 +11,11 @@ import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.table.TableOutcome.Outcome;
 import dev.icetug.rewriter.RewriteResult;
+import dev.icetug.verifier.findings.Verification;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -47,6 +50,11 @@ public final class TableMigration {
       MoveExecutor.discardStaging(record.work(), context);
     }
     TableOutcome result = report.copy(record.copied()).build(outcome);
+    boolean onlyNew =
+        result.verification().filter(check -> check.scope() == Verification.Scope.NEW).isPresent();
+    if (request.has(MigrateRequest.Flag.REPLICA) && outcome != Outcome.FAILED && onlyNew) {
+      record.dropEventsOfRoutineCatchUp();
+    }
     result.saveTo(record);
     return result;
   }
@@ -59,8 +67,12 @@ public final class TableMigration {
     return task.withDiscardable(withPlan(task, record, context, Planned::discardable));
   }
 
-  /** Says what {@link #run} would copy. It writes nothing. */
-  public TableOutcome dryRun(TableTask task, TableRecord record, RunContext context) {
+  /**
+   * Says what {@link #run} would copy, and writes nothing. {@code onPlanned} is called again if
+   * maintenance overtakes it.
+   */
+  public TableOutcome dryRun(
+      TableTask task, TableRecord record, RunContext context, Consumer<PlannedTable> onPlanned) {
     try (LiveSource source = new LiveSource(setup.sources(), task.ref())) {
       TableOutcome.Builder report = TableOutcome.builder(task.ref(), context.warnings());
       try {
@@ -72,7 +84,7 @@ public final class TableMigration {
                         record,
                         source,
                         context,
-                        planned -> dryRun(planned, record, report))));
+                        planned -> dryRun(planned, record, report, onPlanned))));
       } catch (IcetugException e) {
         if (!report.hasPlan()) {
           throw e;
@@ -82,15 +94,20 @@ public final class TableMigration {
     }
   }
 
-  private Outcome dryRun(Planned planned, TableRecord record, TableOutcome.Builder report) {
+  private Outcome dryRun(
+      Planned planned,
+      TableRecord record,
+      TableOutcome.Builder report,
+      Consumer<PlannedTable> onPlanned) {
     OpenTable table = planned.table();
     MovePlan plan = planned.plan();
+    MoveExecutor executor = new MoveExecutor(request, table, planned.target(), record);
     RewriteResult rewrite =
-        new MoveExecutor(request, table, planned.target(), record)
-            .dryRun(plan.isUpToDate() ? Optional.of(planned.target().file()) : plan.buildsOn());
+        executor.dryRun(plan.isUpToDate() ? Optional.of(planned.target().file()) : plan.buildsOn());
     report
         .sourceMetadata(table.sourceMetadata())
         .targetMetadata(table.targetMetadata())
+        .size(table.pinned().outline().currentSize())
         .plan(rewrite);
     if (planned.target().kind() == TargetState.Kind.TO_DISCARD) {
       report.discarded(planned.target().file());
@@ -98,6 +115,10 @@ public final class TableMigration {
     if (!rewrite.problems().isEmpty()) {
       throw IcetugException.combining(rewrite.problems());
     }
+    Replacements replacements =
+        plan.isUpToDate() ? Replacements.NONE : executor.findReplacements(plan.buildsOn());
+    onPlanned.accept(
+        new PlannedTable(table.task().ref(), table.sides().source(), table.pinned(), replacements));
     return plan.isUpToDate() ? Outcome.UP_TO_DATE : Outcome.PLANNED;
   }
 

@@ -4,8 +4,11 @@ import dev.icetug.copy.CopyResult;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
+import dev.icetug.core.plan.FileCounts;
+import dev.icetug.core.plan.FileKind;
 import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.rewriter.RewriteResult;
+import dev.icetug.rewriter.metadata.RecordedSize;
 import dev.icetug.verifier.findings.Verification;
 import java.util.Locale;
 import java.util.Optional;
@@ -19,6 +22,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * @param retired whether its entry was dropped from the source catalog
  * @param lag present when the run compared the version that it moved with the source's pointer
  * @param discarded the metadata file that holds the target's commits that this run discarded
+ * @param size of its current snapshot, or of a view's file
  */
 public record TableOutcome(
     TableRef table,
@@ -33,6 +37,8 @@ public record TableOutcome(
     boolean retired,
     Optional<Lag> lag,
     Optional<String> discarded,
+    boolean view,
+    RecordedSize size,
     Warnings warnings)
     implements Preflight.Result, TableResult {
   /** {@code PLANNED} is the outcome of a dry run that found nothing in the way. */
@@ -51,6 +57,15 @@ public record TableOutcome(
 
   public String name() {
     return table.name();
+  }
+
+  /** What a dry run found left to copy. */
+  public FileCounts toMove() {
+    FileCounts files = plan.map(RewriteResult::tally).orElseGet(FileCounts::new);
+    if (view && outcome == Outcome.PLANNED) {
+      files.add(FileKind.METADATA, size.bytes().orElse(0L));
+    }
+    return files;
   }
 
   /** A failure as it may be stored. A store's or a catalog's own words might repeat a secret. */
@@ -108,6 +123,9 @@ public record TableOutcome(
     private Optional<Lag> lag = Optional.empty();
     private Optional<String> discarded = Optional.empty();
 
+    private boolean view;
+    private RecordedSize size = RecordedSize.UNKNOWN;
+
     private Builder(TableRef table, Warnings warnings) {
       this.table = table;
       this.warnings = warnings;
@@ -118,12 +136,12 @@ public record TableOutcome(
       return this;
     }
 
-    Builder targetMetadata(String value) {
+    public Builder targetMetadata(String value) {
       targetMetadata = Optional.of(value);
       return this;
     }
 
-    Builder plan(RewriteResult value) {
+    public Builder plan(RewriteResult value) {
       plan = Optional.of(value);
       return this;
     }
@@ -132,12 +150,12 @@ public record TableOutcome(
       return plan.isPresent();
     }
 
-    Builder copy(CopyResult value) {
+    public Builder copy(CopyResult value) {
       copy = value;
       return this;
     }
 
-    Builder verification(Verification value) {
+    public Builder verification(Verification value) {
       verification = Optional.of(value);
       return this;
     }
@@ -147,22 +165,32 @@ public record TableOutcome(
       return this;
     }
 
-    Builder registeredAs(TableIdentifier value) {
+    public Builder registeredAs(TableIdentifier value) {
       registeredAs = Optional.of(value);
       return this;
     }
 
-    Builder lag(Lag value) {
+    public Builder lag(Lag value) {
       lag = Optional.of(value);
       return this;
     }
 
-    Builder discarded(String value) {
+    public Builder discarded(String value) {
       discarded = Optional.of(value);
       return this;
     }
 
-    Builder retired(boolean value) {
+    public Builder view() {
+      view = true;
+      return this;
+    }
+
+    public Builder size(RecordedSize value) {
+      size = value;
+      return this;
+    }
+
+    public Builder retired(boolean value) {
       retired = value;
       return this;
     }
@@ -189,6 +217,8 @@ public record TableOutcome(
           retired,
           lag,
           discarded,
+          view,
+          size,
           warnings);
     }
   }

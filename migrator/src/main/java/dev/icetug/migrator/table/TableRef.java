@@ -1,6 +1,7 @@
 package dev.icetug.migrator.table;
 
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.location.Locations;
 import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -11,6 +12,13 @@ public sealed interface TableRef {
 
   /** Its name in a catalog, if it has one or its place implies one. */
   Optional<TableIdentifier> identifier();
+
+  /** What it is counted under in a report: its namespace, or else the folder that holds it. */
+  default String namespace() {
+    return identifier()
+        .map(name -> name.namespace().toString())
+        .orElseGet(() -> Locations.parent(Locations.trim(name())));
+  }
 
   /** A metadata file, which pins a version, or a folder, whose newest file is current. */
   record AtLocation(String name, Optional<TableIdentifier> identifier) implements TableRef {}
@@ -29,6 +37,25 @@ public sealed interface TableRef {
       return new InCatalog(entry, false);
     }
 
+    @Override
+    public String name() {
+      return entry.toString();
+    }
+
+    @Override
+    public Optional<TableIdentifier> identifier() {
+      return Optional.of(entry);
+    }
+  }
+
+  /**
+   * A table that icetug has dropped from the source catalog, as the state remembers it.
+   *
+   * @param metadataFile the version that it had then
+   * @param targetName the name of its copy in the target catalog
+   */
+  record Retired(TableIdentifier entry, String metadataFile, TableIdentifier targetName)
+      implements TableRef {
     @Override
     public String name() {
       return entry.toString();

@@ -4,9 +4,11 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.Warnings;
+import dev.icetug.migrator.state.AuditEvent;
 import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.table.MigrateRequest.Flag;
 import dev.icetug.migrator.table.TableOutcome.Outcome;
+import dev.icetug.rewriter.metadata.TableOutline;
 import java.util.Optional;
 
 /**
@@ -64,7 +66,10 @@ final class TableRounds implements AutoCloseable {
     }
     try (OpenTable table = new OpenTable(setup, task, source, context)) {
       pinnedFile = table.sourceMetadata();
-      report.sourceMetadata(pinnedFile).targetMetadata(table.targetMetadata());
+      report
+          .sourceMetadata(pinnedFile)
+          .targetMetadata(table.targetMetadata())
+          .size(table.pinned().outline().currentSize());
       try {
         return move(table, staged, before);
       } catch (IcetugException e) {
@@ -95,6 +100,17 @@ final class TableRounds implements AutoCloseable {
     if (!moved.succeeded()) {
       moved = executor.repairOrFail(plan, moved, planner);
     }
+    TableOutline outline = table.pinned().outline();
+    moved
+        .verification()
+        .ifPresent(
+            check ->
+                record.note(
+                    AuditEvent.verified(
+                        task.table().name(),
+                        check,
+                        outline.lastUpdatedMillis(),
+                        outline.currentSize())));
     Round round = before.after(withCurrentStatus(moved, table));
     if (!moved.succeeded()) {
       return round;

@@ -31,7 +31,7 @@ public record TargetEntries(MigrationSetup setup) {
     return name.name().matches(".+" + KEPT_SUFFIX + "[a-z0-9]{0,8}");
   }
 
-  private static TableIdentifier keptName(TableIdentifier name, String uuid) {
+  public static TableIdentifier keptName(TableIdentifier name, String uuid) {
     String id = uuid.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
     return TableIdentifier.of(
         name.namespace(), name.name() + KEPT_SUFFIX + id.substring(0, Math.min(8, id.length())));

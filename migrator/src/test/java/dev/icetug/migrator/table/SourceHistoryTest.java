@@ -6,6 +6,7 @@ import dev.icetug.core.location.Locations;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.migrator.table.SourceHistory.Relation;
 import dev.icetug.migrator.table.SourceHistory.Version;
+import dev.icetug.rewriter.metadata.RecordedSize;
 import dev.icetug.rewriter.metadata.TableOutline;
 import dev.icetug.rewriter.metadata.TableOutline.LogEntry;
 import dev.icetug.rewriter.metadata.TableOutline.Snapshot;
@@ -35,7 +36,14 @@ class SourceHistoryTest {
     if (random.nextInt(3) > 0) {
       snapshots.add(
           new Snapshot(
-              clock, head, ++sequence, clock, Optional.of("/t/snap-" + clock), List.of(), 0));
+              clock,
+              head,
+              ++sequence,
+              clock,
+              Optional.of("/t/snap-" + clock),
+              List.of(),
+              0,
+              RecordedSize.UNKNOWN));
       head = clock;
     }
     long number = MetadataFiles.version(Locations.name(base.file())) + 1;

@@ -1,0 +1,124 @@
+package dev.icetug.migrator.state;
+
+import dev.icetug.core.JsonObject;
+import dev.icetug.migrator.catalog.TableNames;
+import dev.icetug.rewriter.metadata.RecordedSize;
+import dev.icetug.verifier.findings.FindingCode;
+import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.options.VerifyOptions;
+import java.time.Instant;
+import java.util.Locale;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * One thing that somebody did, as the state records it for an auditor.
+ *
+ * @param actor the user and the machine
+ * @param facts depend on the kind, and hold no secret
+ */
+public record AuditEvent(Instant time, String actor, Kind kind, JsonObject facts) {
+  /** The first two are about a run, and the others about one table. */
+  public enum Kind {
+    STARTED,
+    ENDED,
+    VERIFIED,
+    REGISTERED,
+    RETIRED;
+
+    public String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  static AuditEvent now(Kind kind, JsonObject facts) {
+    return new AuditEvent(Instant.now(), Actor.describe(), kind, facts);
+  }
+
+  /** {@code sourceWritten} is the time that the source's metadata file records. */
+  public static AuditEvent verified(
+      String table, Verification check, long sourceWritten, RecordedSize size) {
+    VerifyOptions options = check.options();
+    return now(
+        Kind.VERIFIED,
+        new JsonObject()
+            .put("table", table)
+            .put("outcome", label(check.outcome()))
+            .put("level", label(options.level()))
+            .put("scope", options.sample() < 1 ? "sample" : label(check.scope()))
+            .put("current_snapshot_only", options.currentSnapshotOnly())
+            .put("source_metadata", check.source().metadataFile())
+            .put("source_written_ms", sourceWritten)
+            .put("target_metadata", check.target().metadataFile())
+            .put("shares_storage", label(check.sharing()))
+            .put("findings", check.codes().stream().map(FindingCode::name).toList())
+            .put("rows", size.rows().orElse(null))
+            .put("bytes", size.bytes().orElse(null)));
+  }
+
+  /** {@code sourceCatalog} is empty for a table that was given by its location. */
+  public static AuditEvent registered(
+      String table,
+      String catalog,
+      TableIdentifier name,
+      String metadataFile,
+      String sourceCatalog) {
+    return now(
+        Kind.REGISTERED,
+        new JsonObject()
+            .put("table", table)
+            .put("catalog", catalog)
+            .put("entry", TableNames.quoted(name))
+            .put("target_metadata", metadataFile)
+            .put("source_catalog", sourceCatalog));
+  }
+
+  public static AuditEvent retired(String table, String catalog, String metadataFile) {
+    return now(
+        Kind.RETIRED,
+        new JsonObject()
+            .put("table", table)
+            .put("catalog", catalog)
+            .put("source_metadata", metadataFile));
+  }
+
+  private static String label(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** Empty if the event has no such fact. */
+  public String text(String fact) {
+    return facts.findText(fact).orElse("");
+  }
+
+  /** A pass that relied on an earlier one for expired snapshots proves nothing new about them. */
+  public boolean isWholePass() {
+    return kind == Kind.VERIFIED
+        && text("outcome").equals("pass")
+        && text("scope").equals("whole")
+        && !facts.texts("findings").contains(FindingCode.HISTORY_EXPIRED.name());
+  }
+
+  /** The level of a verification. */
+  public VerifyOptions.Level level() {
+    return VerifyOptions.Level.valueOf(text("level").toUpperCase(Locale.ROOT));
+  }
+
+  /** The keys of both the saved state and the commands' output. */
+  public JsonObject toJson() {
+    JsonObject json =
+        new JsonObject()
+            .put("time", time.toString())
+            .put("actor", actor)
+            .put("event", kind.label());
+    json.values().putAll(facts.values());
+    return json;
+  }
+
+  static AuditEvent fromJson(JsonObject json) {
+    return new AuditEvent(
+        Instant.parse(json.text("time")),
+        json.text("actor"),
+        Kind.valueOf(json.text("event").toUpperCase(Locale.ROOT)),
+        json);
+  }
+}

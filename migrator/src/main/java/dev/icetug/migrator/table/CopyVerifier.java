@@ -1,0 +1,101 @@
+package dev.icetug.migrator.table;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.StoragePair;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.TableLocator;
+import dev.icetug.core.table.ViewFile;
+import dev.icetug.migrator.catalog.Catalogs;
+import dev.icetug.migrator.state.AuditEvent;
+import dev.icetug.migrator.state.CopyHistory;
+import dev.icetug.migrator.state.StateSearch;
+import dev.icetug.rewriter.metadata.OutlineReader;
+import dev.icetug.rewriter.metadata.RecordedSize;
+import dev.icetug.rewriter.metadata.TableOutline;
+import dev.icetug.verifier.Verifier;
+import dev.icetug.verifier.compare.ViewCheck;
+import dev.icetug.verifier.findings.FindingCode;
+import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.options.StagedMetadata;
+import dev.icetug.verifier.options.VerifyOptions;
+import dev.icetug.verifier.table.RememberedReads;
+import java.util.Optional;
+
+/**
+ * Verifies a table or a view against its copy outside a migration. It takes what the state has on
+ * record, and adds to it.
+ *
+ * @param catalogs says how namespaces were renamed
+ */
+public record CopyVerifier(StateSearch states, Catalogs catalogs, VerifyOptions options) {
+  /** {@code target} is a metadata file or a folder. */
+  public Verification compare(
+      StoragePair sides,
+      String sourceFile,
+      String target,
+      RememberedReads reads,
+      RunContext context) {
+    VerifyOptions asked = options;
+    if (options.mode() == VerifyOptions.ComparisonMode.AHEAD) {
+      long written = TableIdentity.read(sides.source(), sourceFile).lastUpdatedMillis();
+      Optional<VerifyOptions.Level> proven =
+          historyOf(sides.target(), target)
+              .flatMap(
+                  history ->
+                      history.provenLevel(
+                          sourceFile, written, options.currentSnapshotOnly(), context.warnings()));
+      asked = options.toBuilder().provenEarlier(proven).build();
+    }
+    if (ViewFile.isView(sides.source(), sourceFile)) {
+      String file = metadataFileOf(sides.target(), target).orElse(target);
+      return new ViewCheck(sides, asked, catalogs::targetLevels)
+          .compare(ViewFile.read(sides.source(), sourceFile), file);
+    }
+    return new Verifier(sides, context, asked, reads)
+        .compare(sourceFile, target, StagedMetadata.NONE);
+  }
+
+  /**
+   * Adds a result to the audit record of its table, if that has a state. The source's file must
+   * still be readable.
+   */
+  public void record(StoragePair sides, Verification check, Warnings warnings) {
+    CopyHistory history = historyOf(sides.target(), check.target().metadataFile()).orElse(null);
+    if (history == null
+        || history.newest().isEmpty()
+        || check.codes().contains(FindingCode.DIFFERENT_TABLE)) {
+      return;
+    }
+    String file = check.source().metadataFile();
+    String known = history.newest().get().source().name();
+    if (ViewFile.isView(sides.source(), file)) {
+      history.add(AuditEvent.verified(known, check, 0, RecordedSize.UNKNOWN), warnings);
+    } else {
+      TableOutline outline = OutlineReader.read(file, sides.source().open(file));
+      history.add(
+          AuditEvent.verified(known, check, outline.lastUpdatedMillis(), outline.currentSize()),
+          warnings);
+    }
+  }
+
+  /** The verifier reports a target that cannot be found or read. */
+  private Optional<CopyHistory> historyOf(Storage storage, String target) {
+    Optional<TableIdentity> copy;
+    try {
+      copy = metadataFileOf(storage, target).map(file -> TableIdentity.read(storage, file));
+    } catch (IcetugException unreadable) {
+      return Optional.empty();
+    }
+    return copy.map(states::historyOf);
+  }
+
+  private static Optional<String> metadataFileOf(Storage storage, String target) {
+    return MetadataFiles.isMetadataName(target)
+        ? Optional.of(storage.absolute(target))
+        : TableLocator.newestOfTable(storage, storage.absolute(target));
+  }
+}

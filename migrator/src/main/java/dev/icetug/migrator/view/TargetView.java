@@ -1,0 +1,154 @@
+package dev.icetug.migrator.view;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.ViewFile;
+import dev.icetug.migrator.catalog.CatalogEntry;
+import dev.icetug.migrator.catalog.CatalogViews;
+import dev.icetug.migrator.state.TableRecord;
+import dev.icetug.migrator.table.MigrateRequest.Flag;
+import dev.icetug.migrator.table.MigrationSetup;
+import dev.icetug.migrator.table.ResolvedView;
+import dev.icetug.migrator.table.TargetEntries;
+import dev.icetug.verifier.compare.ViewCheck;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * Decides whether the target catalog's entry for a view may be pointed at a new copy, and does it.
+ */
+final class TargetView {
+  private final MigrationSetup setup;
+  private final ResolvedView view;
+  private final TableRecord record;
+  private final CatalogViews views;
+  private final TableIdentifier name;
+  private final Optional<CatalogEntry> entry;
+
+  /** What the entry is to the view that is being moved. */
+  enum Relation {
+    ABSENT,
+    CURRENT,
+    EARLIER,
+    TO_DISCARD,
+    TO_KEEP_ASIDE
+  }
+
+  /**
+   * {@code entry} is the view's own, under whichever name, or else whatever has the wanted name.
+   */
+  TargetView(
+      MigrationSetup setup, ResolvedView view, TableRecord record, Optional<CatalogEntry> entry) {
+    this.setup = setup;
+    this.view = view;
+    this.record = record;
+    this.views = new CatalogViews(setup.catalogs().target().orElseThrow());
+    this.name = view.targetName().orElseThrow();
+    this.entry = entry;
+  }
+
+  /** Refuses an entry that is another view's, or that has a commit which the source lacks. */
+  Relation relateTo(ViewFile source, String copy) {
+    if (entry.isEmpty()) {
+      views.requireFree(name);
+      return Relation.ABSENT;
+    }
+    String pointer = entry.get().pointer();
+    if (setup.sides().target().normalizer().isSameFolder(pointer, copy)) {
+      return Relation.CURRENT;
+    }
+    ViewFile held = read(pointer);
+    if (!held.uuid().equalsIgnoreCase(source.uuid())) {
+      if (setup.request().has(Flag.REPLACE_RECREATED)) {
+        return Relation.TO_KEEP_ASIDE;
+      }
+      throw new IcetugException(
+          ErrorCode.DIFFERENT_TABLE,
+          name.toString(),
+          "%s in the catalog %s is a different view: it has the UUID %s, and this one has %s."
+              .formatted(name, views.catalog().name(), held.uuid(), source.uuid()),
+          "If the view was dropped and created again, --replace-recreated keeps that entry under"
+              + " another name.");
+    }
+    if (isFromSource(held, source)) {
+      return Relation.EARLIER;
+    }
+    if (setup.request().has(Flag.DISCARD_TARGET_COMMITS)) {
+      return Relation.TO_DISCARD;
+    }
+    throw new IcetugException(
+        ErrorCode.DIVERGED_TARGET,
+        pointer,
+        "The view %s in the catalog %s has commits of its own: %s is not a copy of an earlier version of the source."
+            .formatted(name, views.catalog().name(), pointer),
+        "Leave it out with --exclude, or add --discard-target-commits.");
+  }
+
+  private ViewFile read(String pointer) {
+    return ViewFile.read(
+        setup.isAtTarget(pointer) ? setup.sides().target() : setup.sides().source(), pointer);
+  }
+
+  /**
+   * A view keeps no log of its files. Its copy keeps the file's name, whose number says which came
+   * first.
+   */
+  private boolean isFromSource(ViewFile held, ViewFile source) {
+    String fileName = Locations.name(held.file());
+    boolean notLater =
+        fileName.equals(Locations.name(source.file()))
+            || MetadataFiles.version(fileName)
+                < MetadataFiles.version(Locations.name(source.file()));
+    String crc = ViewMove.crc32c(held);
+    if (!notLater
+        || held.file().equals(source.file())
+        || record.versions().stream()
+            .anyMatch(known -> known.file().equals(held.file()) && known.crc32c().equals(crc))) {
+      return notLater;
+    }
+    String original = Locations.join(Locations.parent(source.file()), fileName);
+    return setup.sides().source().file(original).isPresent()
+        && new ViewCheck(
+                setup.sides(), ViewMove.verifyOptions(setup, view), setup.catalogs()::targetLevels)
+            .isCopy(ViewFile.read(setup.sides().source(), original), held, view.map());
+  }
+
+  Optional<String> pointer() {
+    return entry.map(CatalogEntry::pointer);
+  }
+
+  /** Whether the view was renamed at the source since it was registered. */
+  boolean hasOtherName() {
+    return entry.isPresent() && !entry.get().name().equals(name);
+  }
+
+  /** Returns false if somebody has committed to the entry meanwhile. */
+  boolean pointAt(String copy, Relation relation, Warnings warnings) {
+    if (hasOtherName()) {
+      views.requireFree(name);
+      views.rename(entry.orElseThrow().name(), name);
+      warnings.add(
+          Warnings.Code.TABLE_RENAMED,
+          name.toString(),
+          "The view %s was renamed to %s, as at the source.".formatted(entry.get().name(), name));
+    }
+    if (relation == Relation.TO_KEEP_ASIDE) {
+      TableIdentifier kept = TargetEntries.keptName(name, read(pointer().orElseThrow()).uuid());
+      views.rename(name, kept);
+      warnings.add(
+          Warnings.Code.TABLE_REPLACED,
+          kept.toString(),
+          "The view that was %s in the target catalog is kept as %s.".formatted(name, kept));
+    }
+    if (relation == Relation.ABSENT || relation == Relation.TO_KEEP_ASIDE) {
+      views.register(name, copy);
+      return true;
+    }
+    return relation == Relation.CURRENT
+        || views.advance(new CatalogEntry(name, pointer().orElseThrow(), Map.of()), copy, warnings);
+  }
+}

@@ -1,0 +1,294 @@
+package dev.icetug.migrator.view;
+
+import dev.icetug.copy.CopyResult;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.io.Checksum;
+import dev.icetug.core.io.Digester;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.MappingSpec;
+import dev.icetug.core.table.ViewFile;
+import dev.icetug.migrator.catalog.CatalogEntry;
+import dev.icetug.migrator.catalog.CatalogViews;
+import dev.icetug.migrator.catalog.TableNames;
+import dev.icetug.migrator.state.AuditEvent;
+import dev.icetug.migrator.state.Evidence;
+import dev.icetug.migrator.state.KnownVersion;
+import dev.icetug.migrator.state.TableRecord;
+import dev.icetug.migrator.table.Lag;
+import dev.icetug.migrator.table.MigrateRequest.Flag;
+import dev.icetug.migrator.table.MigrationSetup;
+import dev.icetug.migrator.table.ResolvedView;
+import dev.icetug.migrator.table.SourceViews;
+import dev.icetug.migrator.table.TableOutcome;
+import dev.icetug.migrator.table.TableOutcome.Outcome;
+import dev.icetug.migrator.table.TableRef;
+import dev.icetug.migrator.view.TargetView.Relation;
+import dev.icetug.rewriter.Relocation;
+import dev.icetug.rewriter.metadata.RecordedSize;
+import dev.icetug.rewriter.metadata.ViewEditor;
+import dev.icetug.verifier.compare.ViewCheck;
+import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.options.VerifyOptions;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * Moves one view: rewrite its metadata file, verify it, register it, and retire the old entry. No
+ * file is replaced.
+ */
+final class ViewMove {
+  private static final int ROUNDS = 3;
+
+  private final MigrationSetup setup;
+  private final ResolvedView view;
+  private final TableRecord record;
+  private final Warnings warnings;
+  private final Supplier<Optional<CatalogEntry>> targetEntry;
+  private final TableOutcome.Builder report;
+  private boolean changed;
+
+  /** {@code targetEntry} reads the entry that {@link TargetView} takes. */
+  ViewMove(
+      MigrationSetup setup,
+      ResolvedView view,
+      TableRecord record,
+      Supplier<Optional<CatalogEntry>> targetEntry,
+      Warnings warnings) {
+    this.setup = setup;
+    this.view = view;
+    this.record = record;
+    this.warnings = warnings;
+    this.targetEntry = targetEntry;
+    this.report =
+        TableOutcome.builder(view.ref(), warnings).view().sourceMetadata(view.version().file());
+  }
+
+  /** A failure is an outcome too. */
+  TableOutcome run() {
+    try {
+      return report.build(has(Flag.DRY_RUN) ? dryRun() : move());
+    } catch (RuntimeException e) {
+      return report.error(IcetugException.expected(e)).build(Outcome.FAILED);
+    }
+  }
+
+  private boolean has(Flag flag) {
+    return setup.request().has(flag);
+  }
+
+  private Outcome dryRun() {
+    ViewFile copy = copyOf(view.version());
+    boolean registered =
+        target()
+            .map(
+                entry ->
+                    entry.relateTo(view.version(), copy.file()) == Relation.CURRENT
+                        && !entry.hasOtherName())
+            .orElse(true);
+    return registered && setup.sides().target().file(copy.file()).isPresent()
+        ? Outcome.UP_TO_DATE
+        : Outcome.PLANNED;
+  }
+
+  private Outcome move() {
+    String entry =
+        view.ref() instanceof TableRef.InCatalog inCatalog
+            ? TableNames.quoted(inCatalog.entry())
+            : "";
+    record.begin(entry, view.version().file());
+    if (view.ref() instanceof TableRef.InCatalog inCatalog) {
+      sourceViews().recover(inCatalog.entry(), warnings);
+    }
+    view.targetName()
+        .ifPresent(
+            name ->
+                new CatalogViews(setup.catalogs().target().orElseThrow()).recover(name, warnings));
+    for (int round = 0; round < ROUNDS; round++) {
+      Optional<Outcome> outcome = moveVersion(readSource());
+      if (outcome.isPresent()) {
+        return outcome.get();
+      }
+    }
+    throw new IcetugException(
+        ErrorCode.POINTER_MOVED,
+        view.ref().name(),
+        "The view %s was changed during each of %d attempts.".formatted(view.ref().name(), ROUNDS),
+        "Run the command again.");
+  }
+
+  private Optional<String> sourcePointer() {
+    return new SourceViews(setup.sides().source(), setup.catalogs().source()).find(view.ref());
+  }
+
+  private ViewFile readSource() {
+    Optional<ViewFile> current =
+        sourcePointer().map(file -> ViewFile.read(setup.sides().source(), file));
+    if (current.isEmpty()
+        || !current.get().uuid().equals(view.key().uuid())
+        || !current.get().location().equals(view.key().sourceLocation())) {
+      throw new IcetugException(
+          ErrorCode.POINTER_MOVED,
+          view.ref().name(),
+          "%s was dropped, replaced or relocated at the source during this run."
+              .formatted(view.ref().name()),
+          "Run the command again.");
+    }
+    return current.get();
+  }
+
+  /** Nothing if somebody committed meanwhile. */
+  private Optional<Outcome> moveVersion(ViewFile source) {
+    ViewFile copy = copyOf(source);
+    Optional<TargetView> target = target();
+    Relation relation =
+        target.map(entry -> entry.relateTo(source, copy.file())).orElse(Relation.ABSENT);
+    if (!publish(source, copy)) {
+      return Optional.of(Outcome.FAILED);
+    }
+    if (target.isPresent()
+        && !(register(target.get(), relation, source, copy.file()) && retire(source))) {
+      return Optional.empty();
+    }
+    report.lag(Lag.NONE);
+    return Optional.of(changed ? Outcome.MIGRATED : Outcome.UP_TO_DATE);
+  }
+
+  private Optional<TargetView> target() {
+    return view.targetName().map(name -> new TargetView(setup, view, record, targetEntry.get()));
+  }
+
+  /**
+   * Where the usual name holds something else, such as the source's own file, the copy gets a
+   * folder beside it.
+   */
+  private ViewFile copyOf(ViewFile source) {
+    ViewEditor editor = new ViewEditor(view.map(), setup.catalogs()::targetLevels);
+    byte[] bytes = editor.rewrite(source);
+    String usual = editor.mapped(source.file(), source);
+    Storage storage = setup.sides().target();
+    String file = usual;
+    if (has(Flag.SIDE_BY_SIDE)
+        || (storage.file(usual).isPresent() && !Arrays.equals(storage.read(usual), bytes))) {
+      file =
+          Locations.parent(usual)
+              + "/"
+              + Relocation.sideFolder(bytes)
+              + "/"
+              + Locations.name(usual);
+    }
+    report
+        .sourceMetadata(source.file())
+        .targetMetadata(file)
+        .size(new RecordedSize(Optional.of(0L), Optional.of((long) bytes.length)));
+    return ViewFile.parse(file, bytes);
+  }
+
+  /** Returns whether the copy passed, as read back from the target. */
+  private boolean publish(ViewFile source, ViewFile copy) {
+    Storage storage = setup.sides().target();
+    if (storage.file(copy.file()).isEmpty()) {
+      new ViewWriter(setup.sides(), setup.request().preserve()).write(source, copy, view.map());
+      record.addCopied(new CopyResult(1, copy.bytes().length, 0, 0, 0));
+      report.copy(record.copied());
+      changed = true;
+    }
+    Verification check =
+        new ViewCheck(setup.sides(), verifyOptions(setup, view), setup.catalogs()::targetLevels)
+            .compare(source, copy.file());
+    report.verification(check);
+    boolean passed = check.outcome() == Verification.Outcome.PASS;
+    if (changed || !passed || has(Flag.RECHECK)) {
+      record.note(AuditEvent.verified(view.ref().name(), check, 0, RecordedSize.UNKNOWN));
+    }
+    if (!passed) {
+      record.dropEvidence();
+      return false;
+    }
+    Evidence evidence =
+        new Evidence(
+            check.options().level(),
+            setup.request().comparisonOptions(view.map()),
+            check.sharing());
+    record.beforePublishing(
+        new KnownVersion(copy.file(), crc32c(copy), 0, Optional.of(evidence), true));
+    return true;
+  }
+
+  private boolean register(TargetView target, Relation relation, ViewFile source, String copy) {
+    if (!sourcePointer().equals(Optional.of(source.file()))
+        || !target.pointAt(copy, relation, warnings)) {
+      return false;
+    }
+    TableIdentifier name = view.targetName().orElseThrow();
+    if (relation != Relation.CURRENT || target.hasOtherName()) {
+      changed = true;
+      record.note(
+          AuditEvent.registered(
+              view.ref().name(),
+              setup.catalogs().target().orElseThrow().name(),
+              name,
+              copy,
+              setup.sourceCatalogOf(view.ref())));
+    }
+    if (relation == Relation.TO_DISCARD) {
+      report.discarded(target.pointer().orElseThrow());
+    }
+    record.registered(TableNames.quoted(name), copy);
+    report.registeredAs(name);
+    return true;
+  }
+
+  /** Returns false if the source has had a commit. */
+  private boolean retire(ViewFile source) {
+    if (!(view.ref() instanceof TableRef.InCatalog inCatalog)
+        || sourcePointer().filter(setup::isAtTarget).isPresent()) {
+      return true;
+    }
+    if (!has(Flag.RETIRE_SOURCE)) {
+      if (!has(Flag.REPLICA)) {
+        warnings.add(
+            Warnings.Code.TWO_CATALOGS,
+            source.file(),
+            "The view %s is now in two catalogs, and a change to one does not reach the other. Run again with --retire-source."
+                .formatted(view.ref().name()));
+      }
+      return sourcePointer().equals(Optional.of(source.file()));
+    }
+    record.beforeRetiring(source.file());
+    if (!sourceViews()
+        .dropIfUnchanged(new CatalogEntry(inCatalog.entry(), source.file(), Map.of()), warnings)) {
+      record.notRetired();
+      return false;
+    }
+    record.note(
+        AuditEvent.retired(view.ref().name(), setup.sourceCatalogOf(view.ref()), source.file()));
+    report.retired(true);
+    changed = true;
+    return true;
+  }
+
+  private CatalogViews sourceViews() {
+    return new CatalogViews(setup.catalogs().source().orElseThrow());
+  }
+
+  /** All of a view is compared, which is at least the level bytes. */
+  static VerifyOptions verifyOptions(MigrationSetup setup, ResolvedView view) {
+    VerifyOptions.Level level =
+        setup.request().level() == VerifyOptions.Level.ROWS
+            ? VerifyOptions.Level.ROWS
+            : VerifyOptions.Level.BYTES;
+    return VerifyOptions.builder(MappingSpec.of(view.map().mappings())).level(level).build();
+  }
+
+  static String crc32c(ViewFile file) {
+    Digester digester = new Digester(Checksum.CRC32C);
+    digester.write(file.bytes(), 0, file.bytes().length);
+    return digester.finish().hex();
+  }
+}

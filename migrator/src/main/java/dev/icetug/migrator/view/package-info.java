@@ -1,0 +1,2 @@
+/** Moves Iceberg views. */
+package dev.icetug.migrator.view;
