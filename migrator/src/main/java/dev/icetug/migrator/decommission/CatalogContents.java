@@ -1,0 +1,93 @@
+package dev.icetug.migrator.decommission;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Parallel;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.migrator.catalog.CatalogEntry;
+import dev.icetug.migrator.catalog.CatalogViews;
+import dev.icetug.migrator.catalog.TableCatalog;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * Everything that one catalog holds at one time. What cannot be read is kept as such, and never
+ * passed over.
+ */
+record CatalogContents(
+    List<Entry> entries,
+    Map<String, List<String>> otherFormats,
+    Map<String, IcetugException> unreadable) {
+  private static final int MAX_LISTINGS = 5;
+
+  /** An Iceberg table or view. {@code side} reaches its files, once it has the entry's settings. */
+  record Entry(TableCatalog catalog, CatalogEntry entry, Storage side, TableIdentity identity) {
+    String name() {
+      return entry.name().toString();
+    }
+
+    /** The caller closes it. */
+    Storage openStorage() {
+      return side.withSettings(entry.settings());
+    }
+  }
+
+  /**
+   * It lists again while new names appear, since a table that is renamed meanwhile would otherwise
+   * be missed.
+   */
+  static CatalogContents read(
+      TableCatalog catalog, Function<String, Storage> sideOf, Parallel parallel) {
+    CatalogContents contents =
+        new CatalogContents(
+            Collections.synchronizedList(new ArrayList<>()),
+            new ConcurrentHashMap<>(),
+            new ConcurrentHashMap<>());
+    Set<TableIdentifier> seen = ConcurrentHashMap.newKeySet();
+    for (int listing = 0; listing < MAX_LISTINGS; listing++) {
+      List<TableIdentifier> names =
+          catalog.list(Namespace.empty()).stream().filter(name -> !seen.contains(name)).toList();
+      if (names.isEmpty()) {
+        break;
+      }
+      parallel.forEach(
+          names,
+          name -> {
+            if (contents.add(catalog, name, sideOf)) {
+              seen.add(name);
+            }
+          });
+    }
+    return contents;
+  }
+
+  /** Returns false if the name has become free since it was listed. */
+  private boolean add(
+      TableCatalog catalog, TableIdentifier name, Function<String, Storage> sideOf) {
+    try {
+      CatalogEntry entry =
+          catalog.find(name).or(() -> new CatalogViews(catalog).find(name)).orElse(null);
+      if (entry != null) {
+        Storage side = sideOf.apply(entry.pointer());
+        try (Storage storage = side.withSettings(entry.settings())) {
+          entries.add(
+              new Entry(catalog, entry, side, TableIdentity.read(storage, entry.pointer())));
+        }
+      } else if (catalog.describeOther(name).isPresent()) {
+        otherFormats.put(name.toString(), catalog.foldersOfOther(name));
+      } else {
+        return false;
+      }
+    } catch (IcetugException e) {
+      unreadable.put(name.toString(), Decommission.unlessFatal(e));
+    }
+    return true;
+  }
+}

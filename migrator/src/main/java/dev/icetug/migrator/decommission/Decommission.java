@@ -1,0 +1,309 @@
+package dev.icetug.migrator.decommission;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Progress;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.TemporaryFolder;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.StoragePair;
+import dev.icetug.core.table.MappingSpec;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.migrator.catalog.Catalogs;
+import dev.icetug.migrator.decommission.CopyJudge.Move;
+import dev.icetug.migrator.decommission.Owner.Standing;
+import dev.icetug.migrator.state.StateFolder;
+import dev.icetug.migrator.state.StateSearch;
+import dev.icetug.rewriter.PinnedTable;
+import dev.icetug.verifier.model.TableDocument;
+import dev.icetug.verifier.table.FileWalk;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Works out which files of the old storage may be deleted. The files are listed first and the
+ * catalogs read last, so that a file which a table takes up meanwhile is known to be in use. It
+ * deletes nothing.
+ */
+public final class Decommission {
+  private final StoragePair sides;
+  private final Catalogs catalogs;
+  private final DecommissionRequest request;
+  private final StateSearch states;
+  private final RunContext context;
+  private final SourceArea area;
+  private final CopyJudge judge;
+
+  /** The target catalog must be given. */
+  public Decommission(
+      StoragePair sides,
+      Catalogs catalogs,
+      DecommissionRequest request,
+      StateSearch states,
+      RunContext context) {
+    this.sides = catalogs.reaching(sides);
+    this.catalogs = catalogs;
+    this.request = request;
+    this.states = states;
+    this.context = context;
+    this.area = new SourceArea(this.sides, request.mappings());
+    this.judge =
+        new CopyJudge(
+            area,
+            request,
+            catalogs,
+            states,
+            new RunContext(
+                context.parallel(), Progress.bytesOnly(context.progress()), context.warnings()));
+  }
+
+  /** The failure of one table is a reason to keep its files. These end the run instead. */
+  static IcetugException unlessFatal(IcetugException failure) {
+    if (Set.of(ErrorCode.CANCELLED, ErrorCode.OUT_OF_MEMORY, ErrorCode.USAGE)
+            .contains(failure.code())
+        || TemporaryFolder.isCauseOf(failure)) {
+      throw failure;
+    }
+    return failure;
+  }
+
+  public DecommissionReport run() {
+    FileLists lists = new FileLists(area, outputFolder());
+    lists.removeOld();
+    try (Claims claims = new Claims(area)) {
+      Set<String> metadataFolders = ConcurrentHashMap.newKeySet();
+      long files = list(claims, metadataFolders);
+      Reading before = readCatalogs();
+      List<Move> moves =
+          context.parallel().map(before.target().entries(), judge::moveOf).stream()
+              .flatMap(Optional::stream)
+              .toList();
+      if (files == 0 && moves.isEmpty()) {
+        throw new IcetugException(
+            ErrorCode.NO_TABLE,
+            area.prefixes().get(0),
+            "There is no file under %s, and no table is known to have come from there."
+                .formatted(String.join(" or ", area.prefixes())),
+            "Check the source prefix, and any --mount.");
+      }
+      LiveClaims live = new LiveClaims(claims, request, states, context);
+      Map<Move, Owner> judged = new ConcurrentHashMap<>();
+      context.step(
+          "Comparing the copies",
+          moves.stream().filter(move -> !before.isLive(move)).toList(),
+          move -> judged.put(move, claimOldFiles(move, claims)));
+      Reading after = readCatalogs();
+      context
+          .parallel()
+          .forEach(judged.entrySet(), move -> confirm(move.getKey(), move.getValue(), after));
+      claimWhatStays(after, moves, claims, live);
+      context.step(
+          "Looking for other tables",
+          metadataFolders,
+          folder -> live.addStrays(area.storage(), folder));
+      context.progress().begin("Writing the lists", Progress.UNKNOWN, Progress.UNKNOWN);
+      return lists.write(claims);
+    }
+  }
+
+  private String outputFolder() {
+    String folder = Locations.trim(area.storage().absolute(request.output()));
+    if (area.holds(area.folderKey(area.storage(), folder))) {
+      throw IcetugException.usage(
+          "--output lies in the storage that is to be freed.",
+          "Choose a folder outside the source prefixes.");
+    }
+    if (area.storage().file(folder).isPresent()) {
+      throw IcetugException.usage("%s is a file.".formatted(folder), "Give --output a folder.");
+    }
+    return folder;
+  }
+
+  /** Returns how many files there are. */
+  private long list(Claims claims, Set<String> metadataFolders) {
+    context.progress().begin("Listing the source", Progress.UNKNOWN, Progress.UNKNOWN);
+    LongAdder files = new LongAdder();
+    area.list(
+        context.parallel(),
+        (location, file) -> {
+          claims.addListed(location, file.length());
+          if (MetadataFiles.isMetadataName(location)
+              && !location.contains("/" + StateFolder.DEFAULT_NAME + "/")) {
+            metadataFolders.add(Locations.parent(location));
+          }
+          files.increment();
+          context.progress().advance(1, file.length());
+        });
+    return files.sum();
+  }
+
+  /** Both catalogs at one time. */
+  private final class Reading {
+    private final CatalogContents target;
+    private final Optional<CatalogContents> source;
+    private final Set<List<String>> places = new HashSet<>();
+
+    Reading(Optional<CatalogContents> source, CatalogContents target) {
+      this.source = source;
+      this.target = target;
+      Stream.concat(source.stream(), Stream.of(target))
+          .flatMap(contents -> contents.entries().stream())
+          .forEach(
+              entry ->
+                  places.add(
+                      placeOf(entry.identity().uuid(), entry.side(), entry.identity().location())));
+    }
+
+    CatalogContents target() {
+      return target;
+    }
+
+    /** Whether an entry has the old table, under whichever name. */
+    boolean isLive(Move move) {
+      return places.contains(
+          placeOf(move.copy().identity().uuid(), area.storage(), oldLocation(move)));
+    }
+
+    boolean hasCopy(Move move) {
+      TableIdentity copy = move.copy().identity();
+      return places.contains(placeOf(copy.uuid(), move.copy().side(), copy.location()));
+    }
+
+    private List<String> placeOf(String uuid, Storage storage, String location) {
+      return List.of(uuid.toLowerCase(Locale.ROOT), area.folderKey(storage, location));
+    }
+  }
+
+  private Reading readCatalogs() {
+    context.progress().begin("Reading the catalogs", Progress.UNKNOWN, Progress.UNKNOWN);
+    MappingSpec mappings = request.mappings();
+    Optional<CatalogContents> source =
+        catalogs
+            .source()
+            .map(
+                catalog ->
+                    CatalogContents.read(
+                        catalog,
+                        file ->
+                            mappings.isTarget(file, sides.target())
+                                ? sides.target()
+                                : sides.source(),
+                        context.parallel()));
+    Function<String, Storage> sideOfCopy =
+        file ->
+            !mappings.isTarget(file, sides.target()) && area.holds(area.key(sides.source(), file))
+                ? sides.source()
+                : sides.target();
+    return new Reading(
+        source,
+        CatalogContents.read(catalogs.target().orElseThrow(), sideOfCopy, context.parallel()));
+  }
+
+  private String oldLocation(Move move) {
+    return TableIdentity.tryRead(area.storage(), move.sourceFile())
+        .map(TableIdentity::location)
+        .or(
+            () ->
+                request
+                    .mappings()
+                    .sourceOf(move.copy().identity().location(), sides.target())
+                    .map(area.storage()::absolute))
+        .orElse(Locations.parent(move.sourceFile()));
+  }
+
+  private Owner claimOldFiles(Move move, Claims claims) {
+    CopyJudge.Verdict verdict = judge.judge(move);
+    Owner owner = claims.newOwner(move.name(), verdict.standing());
+    Storage storage = area.storage();
+    claims.addTableFolder(owner, storage, oldLocation(move));
+    try {
+      if (!judge.isFreed(move)) {
+        claims.addVersion(
+            owner,
+            storage,
+            move.sourceFile(),
+            visitor -> walk(move.sourceFile(), verdict, visitor));
+      }
+    } catch (IcetugException e) {
+      IcetugException reason = unlessFatal(e);
+      if (owner.isMoved()) {
+        owner.settle(Standing.unmoved("Its old files cannot all be read. " + reason.problem()));
+      }
+    }
+    return owner;
+  }
+
+  /** History that was never copied is left uncited, and so is not deletable. */
+  private void walk(String file, CopyJudge.Verdict verdict, FileWalk.Visitor visitor) {
+    FileWalk walk = new FileWalk(area.storage(), context.parallel());
+    if (!verdict.withoutHistory() || verdict.standing().fileClass() != FileClass.MOVED) {
+      walk.visit(file, visitor);
+      return;
+    }
+    try (PinnedTable table = new PinnedTable(area.storage(), file)) {
+      walk.visit(TableDocument.read(file, table.openCurrentSnapshotOnly()), visitor);
+    }
+  }
+
+  /** Comparing the copies may take days, in which anything can happen. */
+  private void confirm(Move move, Owner owner, Reading now) {
+    if (!owner.isMoved()) {
+      return;
+    }
+    if (now.isLive(move)) {
+      owner.settle(Standing.inUse("It was registered again during this run."));
+    } else if (!now.hasCopy(move)) {
+      owner.settle(Standing.unmoved("Its copy left the target catalog during this run."));
+    } else {
+      judge.laterVersion(move).ifPresent(owner::settle);
+    }
+  }
+
+  private void claimWhatStays(Reading now, List<Move> moves, Claims claims, LiveClaims live) {
+    Set<String> copied =
+        moves.stream().map(move -> move.copy().identity().uuid()).collect(Collectors.toSet());
+    now.source.ifPresent(
+        contents ->
+            live.addCatalog(
+                contents,
+                entry ->
+                    copied.contains(entry.identity().uuid())
+                        ? Standing.inUse(
+                            "It has a copy, and is still in the catalog %s. Run migrate with --retire-source."
+                                .formatted(entry.catalog().name()))
+                        : Standing.unmoved(
+                            "It is in the catalog %s, and the state knows no registered copy of it. Move it, or drop it."
+                                .formatted(entry.catalog().name())),
+                sides.source()));
+    live.addCatalog(
+        now.target,
+        entry ->
+            Standing.inUse(
+                "It is in the catalog %s, and uses files here. Have an engine rewrite them at the target."
+                    .formatted(entry.catalog().name())),
+        sides.target());
+    for (String typed :
+        Stream.concat(request.mappings().targetPrefixes().stream(), request.stateDir().stream())
+            .toList()) {
+      String folder = sides.target().absolute(typed);
+      if (area.holds(area.folderKey(sides.target(), folder))) {
+        claims.reserve(
+            claims.newOwner(
+                folder, Standing.inUse("The move writes here, inside a source prefix.")),
+            sides.target(),
+            folder);
+      }
+    }
+  }
+}
