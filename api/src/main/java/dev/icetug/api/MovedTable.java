@@ -16,7 +16,7 @@ public final class MovedTable {
     UP_TO_DATE,
     /** A dry run found nothing in the way. */
     PLANNED,
-    /** It is a view, or of another format. */
+    /** It is of another format, or a view that is left out. */
     SKIPPED,
     /** {@link MovedTable#error} or {@link MovedTable#verdict} says why. */
     FAILED
@@ -31,6 +31,11 @@ public final class MovedTable {
   /** Its name in the source catalog, or its location. */
   public String name() {
     return result.name();
+  }
+
+  /** Whether it is an Iceberg view. */
+  public boolean isView() {
+    return result.view();
   }
 
   /** How it ended. */
@@ -74,14 +79,14 @@ public final class MovedTable {
   /** How many files were copied, or in a dry run are in the plan. */
   public long files() {
     return result.outcome() == TableOutcome.Outcome.PLANNED
-        ? result.plan().orElseThrow().tally().files()
+        ? result.toMove().files()
         : result.copy().copied();
   }
 
   /** The size of those files. */
   public long bytes() {
     return result.outcome() == TableOutcome.Outcome.PLANNED
-        ? result.plan().orElseThrow().tally().bytes()
+        ? result.toMove().bytes()
         : result.copy().bytes();
   }
 

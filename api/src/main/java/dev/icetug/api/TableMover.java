@@ -194,7 +194,9 @@ public final class TableMover implements AutoCloseable {
     FleetVerdict all =
         run(
             migration.catalogs(),
-            operations -> operations.verifyAll(migration.catalogs(), migration.query(), options));
+            operations ->
+                operations.verifyAll(
+                    migration.catalogs(), migration.query(), options, request.stateDir()));
     return new Verdicts(
         Verdict.Outcome.valueOf(all.outcome().name()),
         all.isSafeToDeleteSource(),

@@ -13,6 +13,7 @@ import dev.icetug.migrator.service.VerifyRequest;
 import dev.icetug.migrator.table.Lag;
 import dev.icetug.migrator.table.MigrateRequest;
 import dev.icetug.migrator.table.MigrateRequest.Flag;
+import dev.icetug.migrator.table.TableRef;
 import dev.icetug.testkit.BusyWriter;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.FaultyFileSystem;
@@ -362,7 +363,12 @@ class LiveSourceTest {
             once("open", ".*/old/.*/data/.*", table::expire),
             () ->
                 lake.operations()
-                    .baseline(table.location(), file, VerifyOptions.Snapshots.REFS, List.of()));
+                    .baseline(
+                        CatalogPair.NONE,
+                        new TableRef.AtLocation(table.location(), Optional.empty()),
+                        file,
+                        VerifyOptions.Snapshots.REFS,
+                        List.of()));
     lake.migrate().succeeds();
 
     assertThat(saved.metadataFile()).isEqualTo(table.metadataFile());

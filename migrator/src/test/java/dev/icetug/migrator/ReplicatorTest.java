@@ -88,7 +88,9 @@ class ReplicatorTest {
 
   private void start(CatalogPair catalogs, TableQuery query) {
     replicator = replicator(catalogs, query, Optional.empty());
-    running = CompletableFuture.supplyAsync(replicator::run, work -> new Thread(work).start());
+    running =
+        CompletableFuture.supplyAsync(
+            () -> replicator.run(List.of()), work -> new Thread(work).start());
   }
 
   private void stop() {
@@ -97,7 +99,7 @@ class ReplicatorTest {
   }
 
   private Replicator.Status runOnce() {
-    return replicator(lake.catalogs(), Lake.all(), Optional.of(1L)).run();
+    return replicator(lake.catalogs(), Lake.all(), Optional.of(1L)).run(List.of());
   }
 
   private void awaitIds(String name, Long... ids) {
@@ -335,7 +337,7 @@ class ReplicatorTest {
             lake.catalogs(),
             TableQuery.builder().namespaces(List.of(Lake.DB)).build(),
             Optional.of(1L))
-        .run();
+        .run(List.of());
 
     assertThat(Lake.names(lake.target)).containsExactly("promoted", "renamed", "stays");
     assertThat(messages(Event.Kind.SOURCE_DROPPED)).hasSize(2);
@@ -364,7 +366,7 @@ class ReplicatorTest {
     TableQuery query = TableQuery.builder().included(List.of("db.a*", "db.keep")).build();
     Instant checked =
         replicator(lake.catalogs(), query, Optional.of(1L))
-            .run()
+            .run(List.of())
             .tables()
             .get(0)
             .checkedAt()
@@ -372,9 +374,9 @@ class ReplicatorTest {
     List.of("a", "keep").forEach(name -> lake.source.dropTable(Lake.id(name), false));
 
     ReplicaStatus missing =
-        replicator(lake.catalogs(), query, Optional.of(1L)).run().tables().get(0);
+        replicator(lake.catalogs(), query, Optional.of(1L)).run(List.of()).tables().get(0);
     lake.create("a2").append(1);
-    replicator(lake.catalogs(), query, Optional.of(1L)).run();
+    replicator(lake.catalogs(), query, Optional.of(1L)).run(List.of());
 
     assertThat(Lake.names(lake.target)).containsExactly("a", "a2", "keep");
     assertThat(missing.phase().label()).isEqualTo("missing");
@@ -495,7 +497,7 @@ class ReplicatorTest {
             LockSupport.parkNanos(Duration.ofMillis(300).toNanos());
           }
         },
-        replicator::run);
+        () -> replicator.run(List.of()));
 
     assertThat(lake.targetIds("t")).containsExactly(1L, 2L);
   }
@@ -524,7 +526,7 @@ class ReplicatorTest {
     CatalogPair inPlace =
         new CatalogPair(Optional.of(lake.spec("old")), Optional.of(lake.spec("old")), Map.of());
 
-    Replicator.Status status = replicator(inPlace, Lake.all(), Optional.of(1L)).run();
+    Replicator.Status status = replicator(inPlace, Lake.all(), Optional.of(1L)).run(List.of());
 
     assertThat(status.tables())
         .singleElement()

@@ -12,7 +12,6 @@ import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.state.TableKey;
 import dev.icetug.migrator.state.TableState;
 import dev.icetug.migrator.table.MigrationSetup;
-import dev.icetug.migrator.table.ResolvedTable;
 import dev.icetug.migrator.table.TableRef;
 import dev.icetug.migrator.table.TargetEntries;
 import java.util.ArrayList;
@@ -29,8 +28,8 @@ import org.apache.iceberg.catalog.TableIdentifier;
 record DroppedTables(
     MigrationSetup setup, Selection selection, StateStore states, RunContext context) {
   /** {@code unclaimed} are the target's entries whose names no selected table wants. */
-  List<DroppedTable> find(List<ResolvedTable> selected, List<CatalogEntry> unclaimed) {
-    Set<String> liveUuids = selected.stream().map(ResolvedTable::uuid).collect(Collectors.toSet());
+  List<DroppedTable> find(List<TableKey> selected, List<CatalogEntry> unclaimed) {
+    Set<String> liveUuids = selected.stream().map(TableKey::uuid).collect(Collectors.toSet());
     Map<String, DroppedTable> copiesByName = goneByState(selected);
     for (CatalogEntry entry : unclaimed) {
       for (TableIdentifier name : setup.catalogs().sourceNames(entry.name())) {
@@ -55,13 +54,9 @@ record DroppedTables(
   }
 
   /** The newest copy of each table that the state knows and the search did not find. */
-  private Map<String, DroppedTable> goneByState(List<ResolvedTable> selected) {
+  private Map<String, DroppedTable> goneByState(List<TableKey> selected) {
     Map<String, DroppedTable> copiesByName = new TreeMap<>();
-    for (TableState state :
-        states
-            .fleetFolder()
-            .tablesBesides(
-                selected.stream().map(ResolvedTable::key).toList(), context.parallel())) {
+    for (TableState state : states.fleetFolder().tablesBesides(selected, context.parallel())) {
       TableState.Source source = state.source();
       TableRef ref =
           TableNames.tryParse(source.entry())

@@ -5,12 +5,15 @@ import dev.icetug.migrator.catalog.Acceptance;
 import dev.icetug.migrator.catalog.Candidate;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.EntryIndex;
+import dev.icetug.migrator.state.TableKey;
 import dev.icetug.migrator.table.MigrateRequest;
 import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.Preflight;
 import dev.icetug.migrator.table.ResolvedTable;
+import dev.icetug.migrator.table.ResolvedView;
 import dev.icetug.migrator.table.TableMigration;
 import dev.icetug.migrator.table.TableOutcome;
+import dev.icetug.migrator.table.TableOutcome.Outcome;
 import dev.icetug.migrator.table.TableRef;
 import dev.icetug.migrator.table.TableTask;
 import java.util.ArrayList;
@@ -39,6 +42,15 @@ public final class FleetAdmission {
   public record Result(
       List<TableTask> admitted, List<TableTask> tasks, List<DroppedTable> dropped) {}
 
+  /** The tables and views of a batch whose identity and destination are known. */
+  public record Resolved(List<ResolvedTable> tables, List<ResolvedView> views) {
+    List<TableRef> refs() {
+      return Stream.concat(
+              tables.stream().map(ResolvedTable::ref), views.stream().map(ResolvedView::ref))
+          .toList();
+    }
+  }
+
   private final FleetRun run;
   private final MigrationSetup setup;
 
@@ -48,22 +60,36 @@ public final class FleetAdmission {
   }
 
   /** {@code others} are tables of the selection that were admitted earlier. */
-  public Result admit(List<TableRef> refs, List<ResolvedTable> others) {
-    List<ResolvedTable> tables = preflight(refs);
+  public Result admit(Resolved batch, List<ResolvedTable> others) {
+    List<ResolvedTable> tables = batch.tables();
     List<ResolvedTable> all = Stream.concat(others.stream(), tables.stream()).toList();
     List<TableTask> admitted = refuseCollisions(tables, all);
     if (setup.catalogs().target().isEmpty()) {
-      return new Result(admitted, admitted, findDropped(all, List.of()));
+      return new Result(admitted, admitted, findDropped(all, batch.views(), List.of()));
     }
     List<CatalogEntry> unclaimed = unclaimedEntries(setup.targetEntries().orElseThrow(), all);
-    List<DroppedTable> dropped = findDropped(all, unclaimed);
+    List<DroppedTable> dropped = findDropped(all, batch.views(), unclaimed);
     return new Result(
         admitted,
         findEntries(admitted, new EntryPlanner(setup, run.context(), all, unclaimed)),
         dropped);
   }
 
-  private List<ResolvedTable> preflight(List<TableRef> refs) {
+  /** Comes before {@link #admit}, which would create a namespace without its properties. */
+  public List<NamespaceOutcome> moveNamespaces(Resolved batch) {
+    boolean allRefused =
+        batch.refs().isEmpty()
+            && run.outcomes().values().stream()
+                .anyMatch(outcome -> outcome.outcome() == Outcome.FAILED);
+    if (setup.catalogs().source().isEmpty() || setup.catalogs().target().isEmpty() || allRefused) {
+      return List.of();
+    }
+    return new NamespaceMigration(run).run(batch.refs());
+  }
+
+  /** The first step. */
+  public Resolved resolve(List<TableRef> refs) {
+    List<ResolvedView> views = new ArrayList<>();
     Preflight preflight = new Preflight(setup, run.states());
     List<ResolvedTable> tables = new ArrayList<>();
     for (Preflight.Result result :
@@ -72,11 +98,13 @@ public final class FleetAdmission {
       if (result instanceof ResolvedTable table) {
         tables.add(table);
         run.recordResolved(table);
+      } else if (result instanceof ResolvedView view) {
+        views.add(view);
       } else {
         run.recordOutcome((TableOutcome) result);
       }
     }
-    return tables;
+    return new Resolved(tables, views);
   }
 
   private List<TableTask> refuseCollisions(List<ResolvedTable> tables, List<ResolvedTable> all) {
@@ -152,11 +180,16 @@ public final class FleetAdmission {
     return entries.stream().filter(entry -> setup.isAtTarget(entry.pointer())).toList();
   }
 
-  private List<DroppedTable> findDropped(List<ResolvedTable> tables, List<CatalogEntry> unclaimed) {
+  private List<DroppedTable> findDropped(
+      List<ResolvedTable> tables, List<ResolvedView> views, List<CatalogEntry> unclaimed) {
     List<DroppedTable> dropped = new ArrayList<>();
     if (!run.selection().single()) {
+      List<TableKey> selected =
+          Stream.concat(
+                  tables.stream().map(ResolvedTable::key), views.stream().map(ResolvedView::key))
+              .toList();
       DroppedTables search = new DroppedTables(setup, run.selection(), run.states(), run.context());
-      run.orWarn("what earlier runs moved", () -> dropped.addAll(search.find(tables, unclaimed)));
+      run.orWarn("what earlier runs moved", () -> dropped.addAll(search.find(selected, unclaimed)));
     }
     return dropped;
   }

@@ -10,9 +10,12 @@ import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.select.Selection;
 import dev.icetug.migrator.state.RunLease;
 import dev.icetug.migrator.state.StateFolder;
+import dev.icetug.migrator.state.TableKey;
 import dev.icetug.migrator.state.TableRecord;
+import dev.icetug.migrator.survey.Surveyor;
 import dev.icetug.migrator.table.MigrateRequest;
 import dev.icetug.migrator.table.MigrationSetup;
+import dev.icetug.migrator.table.ResolvedView;
 import dev.icetug.migrator.table.StagedRewrite;
 import dev.icetug.migrator.table.TableMigration;
 import dev.icetug.migrator.table.TableOutcome;
@@ -22,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Moves any number of tables: {@link FleetAdmission} first, and then a {@link TableMigration} for
@@ -44,63 +48,85 @@ public final class FleetMigration {
     this.migration = new TableMigration(setup);
   }
 
-  public MigrationReport run() {
+  /** {@code command} goes into the audit record. */
+  public MigrationReport run(List<String> command) {
     setup.catalogs().target().ifPresent(TableCatalog::checkReachable);
-    FleetAdmission.Result found = admission.admit(selection.tables(), List.of());
+    FleetAdmission.Resolved resolved = admission.resolve(selection.tables());
+    List<NamespaceOutcome> namespaces = admission.moveNamespaces(resolved);
+    FleetAdmission.Result found = admission.admit(resolved, List.of());
     for (DroppedTable dropped : found.dropped()) {
       TableOutcome.warnOfDrop(context.warnings(), dropped.ref().name(), dropped.copy());
     }
     if (setup.request().has(MigrateRequest.Flag.DRY_RUN)) {
-      dryRun(found.tasks());
-    } else {
-      List<TableTask> ready = admission.checkTargets(found.tasks());
-      // One table's state lies under its target, which stays untouched if the table is refused.
-      boolean writesState = selection.single() ? !ready.isEmpty() : !found.admitted().isEmpty();
-      if (writesState) {
-        moveUnderLease(
-            ready,
-            fleet.states().folderFor(found.admitted().get(0).table().key().targetLocation()));
-      }
+      return dryRun(found.tasks(), resolved.views(), namespaces);
     }
+    List<TableTask> ready = admission.checkTargets(found.tasks());
+    // One table's state lies under its target, which stays untouched if the table is refused.
+    List<TableTask> withState = selection.single() ? ready : found.admitted();
+    Optional<TableKey> first =
+        Stream.concat(
+                withState.stream().map(task -> task.table().key()),
+                resolved.views().stream().map(ResolvedView::key))
+            .findFirst();
+    if (first.isEmpty()) {
+      return report(namespaces);
+    }
+    StateFolder folder = fleet.states().folderFor(first.get().targetLocation());
+    try (RunLease lease = new RunLease(folder, selection.tables().size())) {
+      String run = folder.audit().started(command, context.warnings());
+      moveTables(ready, folder, lease);
+      new FleetViews(fleet).move(resolved.views(), lease::requireHeld);
+      MigrationReport report = report(namespaces);
+      folder.audit().ended(run, report.succeeded() ? "succeeded" : "failed", context.warnings());
+      return report;
+    }
+  }
+
+  private MigrationReport report(List<NamespaceOutcome> namespaces) {
     fleet.runner().collectWarnings();
     Map<TableRef, TableOutcome> outcomes = fleet.outcomes();
-    return new MigrationReport(
-        selection.tables().stream().map(table -> requireNonNull(outcomes.get(table))).toList(),
-        selection.single());
+    List<TableOutcome> tables =
+        selection.tables().stream().map(table -> requireNonNull(outcomes.get(table))).toList();
+    return new MigrationReport(tables, namespaces, Optional.empty(), selection.single());
   }
 
-  private void dryRun(List<TableTask> tasks) {
-    fleet
-        .forEachTable(
-            "Planning tables",
-            tasks,
-            (task, tableContext) -> {
-              TableOutcome outcome = migration.dryRun(task, fleet.recordOf(task), tableContext);
-              EntryRenamer.announce(task, tableContext.warnings());
-              return outcome;
-            })
-        .forEach(fleet::recordOutcome);
-  }
-
-  private void moveUnderLease(List<TableTask> ready, StateFolder folder) {
-    try (RunLease lease = new RunLease(folder, selection.tables().size())) {
-      List<TableTask> tasks = admission.renameEntries(ready);
-      Map<TableRef, SharedCopy> copies =
-          setup.request().distCp().isPresent() && !selection.single()
-              ? copyDataInOneJob(tasks)
-              : Map.of();
-      saveEarlyOutcomes(folder);
+  private MigrationReport dryRun(
+      List<TableTask> tasks, List<ResolvedView> views, List<NamespaceOutcome> namespaces) {
+    try (Surveyor surveyor = new Surveyor(setup, context)) {
       fleet
           .forEachTable(
-              "Migrating tables",
-              fleet.withoutOutcome(tasks),
+              "Planning tables",
+              tasks,
               (task, tableContext) -> {
-                lease.requireHeld();
-                return migrateTable(
-                    task, Optional.ofNullable(copies.get(task.ref())), tableContext);
+                TableOutcome outcome =
+                    migration.dryRun(task, fleet.recordOf(task), tableContext, surveyor::add);
+                EntryRenamer.announce(task, tableContext.warnings());
+                return outcome;
               })
           .forEach(fleet::recordOutcome);
+      new FleetViews(fleet).move(views, () -> {});
+      List<TableOutcome> tables = report(namespaces).tables();
+      return new MigrationReport(
+          tables, namespaces, Optional.of(surveyor.finish(tables)), selection.single());
     }
+  }
+
+  private void moveTables(List<TableTask> ready, StateFolder folder, RunLease lease) {
+    List<TableTask> tasks = admission.renameEntries(ready);
+    Map<TableRef, SharedCopy> copies =
+        setup.request().distCp().isPresent() && !selection.single()
+            ? copyDataInOneJob(tasks)
+            : Map.of();
+    saveEarlyOutcomes(folder);
+    fleet
+        .forEachTable(
+            "Migrating tables",
+            fleet.withoutOutcome(tasks),
+            (task, tableContext) -> {
+              lease.requireHeld();
+              return migrateTable(task, Optional.ofNullable(copies.get(task.ref())), tableContext);
+            })
+        .forEach(fleet::recordOutcome);
   }
 
   private TableOutcome migrateTable(

@@ -9,6 +9,7 @@ import dev.icetug.migrator.table.TableRef;
 import dev.icetug.migrator.table.TableTask;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Prunes every table of a selection. It changes no catalog, and may run beside a migration. */
@@ -23,7 +24,9 @@ public record FleetPruning(FleetRun fleet, PruneRequest request) {
 
   public Report run() {
     List<TableRef> selected = fleet.selection().tables();
-    List<TableTask> tasks = new FleetAdmission(fleet).admit(selected, List.of()).tasks();
+    FleetAdmission admission = new FleetAdmission(fleet);
+    FleetAdmission.Resolved resolved = admission.resolve(selected);
+    List<TableTask> tasks = admission.admit(resolved, List.of()).tasks();
     TablePruning pruning = new TablePruning(fleet.setup(), fleet.states(), request);
     Map<TableRef, PruneOutcome> outcomes = new ConcurrentHashMap<>();
     fleet.forEachTable(
@@ -39,6 +42,12 @@ public record FleetPruning(FleetRun fleet, PruneRequest request) {
         .forEach(
             (table, early) ->
                 outcomes.put(table, PruneOutcome.nothing(table.name(), early.error())));
+    resolved
+        .views()
+        .forEach(
+            view ->
+                outcomes.put(
+                    view.ref(), PruneOutcome.nothing(view.ref().name(), Optional.empty())));
     fleet.runner().collectWarnings();
     return new Report(
         selected.stream().map(table -> requireNonNull(outcomes.get(table))).toList(),

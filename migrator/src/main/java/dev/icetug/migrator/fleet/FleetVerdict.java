@@ -38,14 +38,8 @@ public record FleetVerdict(List<TableVerdict> tables, boolean leftSomeOut) {
 
   /** The worst of the tables' outcomes. With no table to compare, nothing is verified. */
   public Outcome outcome() {
-    List<Outcome> outcomes =
-        tables.stream().filter(table -> !table.skipped()).map(TableVerdict::outcome).toList();
-    if (outcomes.contains(Outcome.FAIL)) {
-      return Outcome.FAIL;
-    }
-    return outcomes.isEmpty() || outcomes.contains(Outcome.NOT_VERIFIED)
-        ? Outcome.NOT_VERIFIED
-        : Outcome.PASS;
+    return Outcome.worstOf(
+        tables.stream().filter(table -> !table.skipped()).map(TableVerdict::outcome).toList());
   }
 
   public Sharing sharing() {

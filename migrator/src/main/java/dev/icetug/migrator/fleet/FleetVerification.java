@@ -11,24 +11,27 @@ import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
-import dev.icetug.migrator.catalog.CatalogEntry;
+import dev.icetug.core.table.ViewFile;
+import dev.icetug.migrator.catalog.CatalogViews;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.catalog.TemporaryEntries;
 import dev.icetug.migrator.fleet.FleetVerdict.TableVerdict;
 import dev.icetug.migrator.select.Selection;
+import dev.icetug.migrator.select.TableQuery;
+import dev.icetug.migrator.table.CopyVerifier;
 import dev.icetug.migrator.table.LiveSource;
 import dev.icetug.migrator.table.Preflight;
 import dev.icetug.migrator.table.SourceTables;
+import dev.icetug.migrator.table.SourceViews;
 import dev.icetug.migrator.table.TablePointer;
 import dev.icetug.migrator.table.TableRef;
 import dev.icetug.rewriter.PinnedTable;
 import dev.icetug.rewriter.Relocation;
 import dev.icetug.rewriter.metadata.TableOutline;
-import dev.icetug.verifier.Verifier;
 import dev.icetug.verifier.findings.Verification;
-import dev.icetug.verifier.options.StagedMetadata;
 import dev.icetug.verifier.options.VerifyOptions;
+import dev.icetug.verifier.table.RememberedReads;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,12 +46,16 @@ public final class FleetVerification {
   private final StoragePair sides;
   private final Catalogs catalogs;
   private final VerifyOptions options;
+  private final CopyVerifier verifier;
+  private final TableQuery query;
   private final SourceTables sources;
 
-  public FleetVerification(StoragePair sides, Catalogs catalogs, VerifyOptions options) {
+  public FleetVerification(StoragePair sides, CopyVerifier verifier, TableQuery query) {
     this.sides = sides;
-    this.catalogs = catalogs;
-    this.options = options;
+    this.verifier = verifier;
+    this.query = query;
+    this.catalogs = verifier.catalogs();
+    this.options = verifier.options();
     this.sources = new SourceTables(sides.source(), catalogs.source());
   }
 
@@ -74,13 +81,65 @@ public final class FleetVerification {
     runner.collectWarnings();
     boolean leftSomeOut =
         context.warnings().has(Warnings.Code.OTHER_TABLE_IN_FOLDER)
-            || context.warnings().has(Warnings.Code.FOLDER_NOT_SEARCHED);
+            || context.warnings().has(Warnings.Code.FOLDER_NOT_SEARCHED)
+            || context.warnings().has(Warnings.Code.TARGET_UNREACHABLE);
     return new FleetVerdict(
         selection.tables().stream().map(table -> requireNonNull(verdicts.get(table))).toList(),
         leftSomeOut);
   }
 
   private Verification verify(TableRef table, RunContext context) {
+    if (table instanceof TableRef.Retired retired
+        && sides.source().file(retired.metadataFile()).isEmpty()) {
+      throw new IcetugException(
+          ErrorCode.NOT_A_TABLE,
+          retired.metadataFile(),
+          "%s was retired and its old files are gone, so there is nothing to compare with."
+              .formatted(table.name()),
+          "Use check on the target catalog.");
+    }
+    try {
+      return verifyTable(table, context);
+    } catch (IcetugException e) {
+      Optional<String> view =
+          SourceViews.mayBeView(e)
+              ? new SourceViews(sides.source(), catalogs.source()).find(table)
+              : Optional.empty();
+      return verifyView(table, view.orElseThrow(() -> e), context);
+    }
+  }
+
+  private Verification verifyView(TableRef table, String file, RunContext context) {
+    Optional<IcetugException> skip =
+        query.withoutViews()
+            ? Optional.of(SourceViews.leftOut(table))
+            : SourceViews.unsupportedBy(catalogs.target(), table);
+    if (skip.isPresent()) {
+      throw skip.get();
+    }
+    ViewFile view = ViewFile.read(sides.source(), file);
+    PrefixMap map = options.prefixes().forTable(view.location(), sides.source(), sides.target());
+    String copy = Locations.parent(map.mapOrKeep(file));
+    if (catalogs.target().isPresent()) {
+      TableIdentifier name = targetName(table, map.mapOrKeep(view.location()));
+      copy =
+          new CatalogViews(catalogs.target().get())
+              .find(name)
+              .orElseThrow(() -> notRegistered(catalogs.target().get(), name))
+              .pointer();
+    }
+    Verification result = verifier.compare(sides, file, copy, RememberedReads.never(), context);
+    verifier.record(sides, result, context.warnings());
+    return result;
+  }
+
+  private TableIdentifier targetName(TableRef table, String targetLocation) {
+    return table instanceof TableRef.Retired retired
+        ? retired.targetName()
+        : Preflight.targetName(catalogs, table, targetLocation);
+  }
+
+  private Verification verifyTable(TableRef table, RunContext context) {
     try (LiveSource source = new LiveSource(sources, table)) {
       return source.follow(() -> verifyCurrent(table, source, context), Optional::of);
     }
@@ -90,9 +149,10 @@ public final class FleetVerification {
     try (LiveSource.Pin pin = source.pin(context.warnings())) {
       TablePointer copy = findCopy(table, pin.storage(), pin.file());
       try (Storage to = sides.target().withSettings(copy.settings())) {
+        StoragePair own = new StoragePair(pin.storage(), to);
         Verification result =
-            new Verifier(new StoragePair(pin.storage(), to), context, options, source.reads())
-                .compare(pin.file(), copy.file(), StagedMetadata.NONE);
+            verifier.compare(own, pin.file(), copy.file(), source.reads(), context);
+        verifier.record(own, result, context.warnings());
         return new SourceTables(pin.storage(), catalogs.source()).withCurrentStatus(result, table);
       }
     }
@@ -103,9 +163,7 @@ public final class FleetVerification {
       String location = pinned.outline().location();
       PrefixMap map = options.prefixes().forTable(location, source, sides.target());
       if (catalogs.target().isPresent()) {
-        return findInCatalog(
-            catalogs.target().get(),
-            Preflight.targetName(catalogs, table, map.mapOrKeep(location)));
+        return findInCatalog(catalogs.target().get(), targetName(table, map.mapOrKeep(location)));
       }
       return new TablePointer(
           findInFolder(pinned, map, new StoragePair(source, sides.target())), Map.of());
@@ -113,16 +171,16 @@ public final class FleetVerification {
   }
 
   private static TablePointer findInCatalog(TableCatalog catalog, TableIdentifier name) {
-    Optional<CatalogEntry> entry = catalog.find(name);
-    if (entry.isPresent()) {
-      return TablePointer.of(entry.get());
-    }
+    return TablePointer.of(catalog.find(name).orElseThrow(() -> notRegistered(catalog, name)));
+  }
+
+  private static IcetugException notRegistered(TableCatalog catalog, TableIdentifier name) {
     String waiting =
         new TemporaryEntries(catalog)
             .find(name)
             .map(left -> " An interrupted run left it under the name %s.".formatted(left.name()))
             .orElse("");
-    throw new IcetugException(
+    return new IcetugException(
         ErrorCode.NOT_REGISTERED,
         name.toString(),
         "%s is not in the catalog %s.%s".formatted(name, catalog.name(), waiting),

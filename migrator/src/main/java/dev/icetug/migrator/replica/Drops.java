@@ -5,6 +5,7 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.migrator.catalog.CatalogEntry;
+import dev.icetug.migrator.catalog.CatalogViews;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.fleet.DroppedTable;
 import dev.icetug.migrator.fleet.FleetRun;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
  * Reports each table that the source has dropped once, and drops its entry at the target if asked.
@@ -89,7 +91,7 @@ final class Drops {
                     table
                         .ref()
                         .identifier()
-                        .flatMap(name -> target.find(setup.catalogs().targetName(name))));
+                        .flatMap(name -> findEntry(target, setup.catalogs().targetName(name))));
     if (entry.isEmpty() && !fleet.selection().listedNothing()) {
       missing.remove(table.ref().name());
     }
@@ -104,7 +106,7 @@ final class Drops {
     Optional<String> reasonToKeep = reasonToKeep(fleet, table, entry.get());
     if (reasonToKeep.isPresent()) {
       report(table, reasonToKeep.get());
-    } else if (catalog.dropIfUnchanged(entry.get())) {
+    } else if (drop(catalog, entry.get())) {
       run.tell(
           Event.Kind.ENTRY_DROPPED,
           table.ref().name(),
@@ -113,6 +115,17 @@ final class Drops {
     } else {
       report(table, "The entry has just been committed to.");
     }
+  }
+
+  private static Optional<CatalogEntry> findEntry(TableCatalog catalog, TableIdentifier name) {
+    return catalog.find(name).or(() -> new CatalogViews(catalog).find(name));
+  }
+
+  private static boolean drop(TableCatalog catalog, CatalogEntry entry) {
+    CatalogViews views = new CatalogViews(catalog);
+    return views.find(entry.name()).isPresent()
+        ? views.dropIfUnchanged(entry, new Warnings())
+        : catalog.dropIfUnchanged(entry);
   }
 
   private Optional<String> reasonToKeep(FleetRun fleet, DroppedTable table, CatalogEntry entry) {
@@ -133,11 +146,7 @@ final class Drops {
     if (record.versions().stream().noneMatch(version -> version.file().equals(entry.pointer()))) {
       return Optional.of("The entry points to a version that icetug did not put there.");
     }
-    if (setup
-        .catalogs()
-        .source()
-        .orElseThrow()
-        .find(table.ref().identifier().orElseThrow())
+    if (findEntry(setup.catalogs().source().orElseThrow(), table.ref().identifier().orElseThrow())
         .isPresent()) {
       return Optional.of("The source catalog does not list the name, but still has it.");
     }

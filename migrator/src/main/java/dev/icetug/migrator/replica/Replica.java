@@ -41,6 +41,7 @@ final class Replica {
   private final Set<Warnings.Code> reportedWarnings = ConcurrentHashMap.newKeySet();
   private final PruneSchedule pruning = new PruneSchedule();
   private volatile boolean removed;
+  private volatile boolean view;
 
   private Optional<TableTask> task = Optional.empty();
   private Held held = Held.NOTHING;
@@ -103,6 +104,15 @@ final class Replica {
   /** Absent until the table is admitted, and again once that has to be repeated. */
   synchronized Optional<TableTask> task() {
     return task;
+  }
+
+  /** A view has no task. {@link ReplicaViews} follows it. */
+  boolean isView() {
+    return view;
+  }
+
+  void setView(boolean value) {
+    view = value;
   }
 
   synchronized Held held() {

@@ -2,6 +2,7 @@ package dev.icetug.migrator.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.icetug.core.BoundedGroups;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
@@ -11,6 +12,7 @@ import dev.icetug.migrator.fleet.FleetRun;
 import dev.icetug.migrator.select.Selection;
 import dev.icetug.migrator.state.ReplicaStatus;
 import dev.icetug.migrator.table.ResolvedTable;
+import dev.icetug.migrator.table.ResolvedView;
 import dev.icetug.migrator.table.TableOutcome;
 import dev.icetug.migrator.table.TableRef;
 import dev.icetug.migrator.table.TableTask;
@@ -23,12 +25,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 
 /** Admits the tables of a replication that are new or have failed, and looks for dropped ones. */
 final class ReplicaAdmission {
   private final Replication run;
   private final Drops drops;
   private final AtomicBoolean busy = new AtomicBoolean();
+  private final Set<String> toldWarnings = new HashSet<>();
   private final AtomicBoolean mayHaveDrops = new AtomicBoolean(true);
 
   /** The source no longer lists them, and their work has not ended yet. */
@@ -78,7 +82,9 @@ final class ReplicaAdmission {
     Instant now = Instant.now();
     List<Replica> waiting =
         replicas.stream()
-            .filter(replica -> replica.task().isEmpty() && !replica.working().get())
+            .filter(
+                replica ->
+                    replica.task().isEmpty() && !replica.isView() && !replica.working().get())
             .toList();
     List<Replica> batch = new ArrayList<>();
     if (waiting.stream().noneMatch(replica -> replica.isDue(now))) {
@@ -101,9 +107,18 @@ final class ReplicaAdmission {
       RunContext context = run.newContext();
       FleetRun fleet = new FleetRun(run.setup(connection), selection, context);
       FleetAdmission admission = new FleetAdmission(fleet);
-      FleetAdmission.Result found =
-          admission.admit(batch.stream().map(Replica::ref).toList(), others);
-      settle(fleet, batch, admission.renameEntries(admission.checkTargets(found.tasks())));
+      FleetAdmission.Resolved resolved =
+          admission.resolve(batch.stream().map(Replica::ref).toList());
+      admission.moveNamespaces(resolved);
+      tellOfNamespaces(context.warnings());
+      FleetAdmission.Result found = admission.admit(resolved, others);
+      Set<TableRef> views =
+          resolved.views().stream().map(ResolvedView::ref).collect(Collectors.toSet());
+      batch.forEach(replica -> replica.setView(views.contains(replica.ref())));
+      settle(
+          fleet,
+          batch.stream().filter(replica -> !replica.isView()).toList(),
+          admission.renameEntries(admission.checkTargets(found.tasks())));
       boolean handledAll = drops.handle(fleet, found.dropped());
       if (!handledAll || context.warnings().has(Warnings.Code.TARGET_UNREACHABLE)) {
         mayHaveDrops.set(true);
@@ -124,6 +139,16 @@ final class ReplicaAdmission {
     for (Replica replica : batch) {
       if (replica.task().isPresent()) {
         new ReplicaWork(run).startCatchUp(replica, Set.of());
+      }
+    }
+  }
+
+  private void tellOfNamespaces(Warnings warnings) {
+    for (BoundedGroups.Group<Warnings.Code, Warnings.Warning> group : warnings.groups()) {
+      for (Warnings.Warning warning : group.samples()) {
+        if (toldWarnings.add(warning.message())) {
+          run.tell(Event.Kind.WARNING, "", warning.message());
+        }
       }
     }
   }

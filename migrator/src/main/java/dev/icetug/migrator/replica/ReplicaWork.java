@@ -221,7 +221,7 @@ record ReplicaWork(Replication run) {
     }
   }
 
-  private static IcetugException failedVerification(TableOutcome outcome) {
+  static IcetugException failedVerification(TableOutcome outcome) {
     Verification check = outcome.verification().orElseThrow();
     return new IcetugException(
         check.codes().contains(FindingCode.INACCESSIBLE)

@@ -66,6 +66,8 @@ public final class Replicator {
   private final Replication run;
   private final Drops drops;
   private final ReplicaAdmission admission;
+  private final ReplicaViews views;
+
   private final Map<TableRef, Replica> replicas = new ConcurrentHashMap<>();
   private final AtomicLong rounds = new AtomicLong();
   private final AtomicLong failedRounds = new AtomicLong();
@@ -74,6 +76,7 @@ public final class Replicator {
   private volatile Optional<IcetugException> error = Optional.empty();
   private Set<String> lastWarnings = Set.of();
   private Optional<RunLease> lease = Optional.empty();
+  private String auditId = "";
   private List<ReplicaStatus> saved = List.of();
   private Instant nextSave = Instant.MIN;
 
@@ -96,6 +99,8 @@ public final class Replicator {
             parallel.cancelledBy(() -> ending || parallel.cancellation().isRequested()),
             events);
     this.drops = new Drops(run);
+    this.views = new ReplicaViews(run);
+
     this.admission = new ReplicaAdmission(run, drops);
   }
 
@@ -108,10 +113,13 @@ public final class Replicator {
         List.copyOf(byName.values()), rounds.get(), failedRounds.get(), lastRound, error);
   }
 
-  /** Returns when the rounds and their work are done, or soon after a cancellation. */
-  public Status run() {
+  /**
+   * Returns when the rounds and their work are done, or soon after a cancellation. {@code command}
+   * goes into the audit record.
+   */
+  public Status run(List<String> command) {
     try {
-      runRounds();
+      runRounds(command);
     } catch (RuntimeException | Error e) {
       lease.ifPresent(RunLease::abandon);
       throw e;
@@ -123,13 +131,15 @@ public final class Replicator {
     return status();
   }
 
-  private void runRounds() {
+  private void runRounds(List<String> command) {
     long last = request.rounds().orElse(Long.MAX_VALUE);
     while (!isCancelled() && rounds.get() < last) {
       Instant next = Instant.now().plus(request.every());
-      round();
+      round(command);
       // The last round finds no table busy, and so leaves nothing that it sees undone.
       if (rounds.incrementAndGet() >= last - 1) {
+        waitUntil(run.lanes()::isIdle);
+        views.start(List.copyOf(replicas.values()));
         waitUntil(run.lanes()::isIdle);
       }
       if (rounds.get() < last) {
@@ -143,13 +153,13 @@ public final class Replicator {
   }
 
   /** The tables that are known are followed even while the source cannot be listed. */
-  private void round() {
+  private void round(List<String> command) {
     Instant began = Instant.now();
     try {
       run.connections().renewIfDue();
       Selection selection = select();
       if (lease.isEmpty()) {
-        start(selection);
+        start(selection, command);
       }
       follow(selection);
       error = Optional.empty();
@@ -161,6 +171,7 @@ public final class Replicator {
       failRound(e);
     }
     checkAll(began);
+    views.start(List.copyOf(replicas.values()));
   }
 
   private Selection select() {
@@ -202,7 +213,7 @@ public final class Replicator {
     lastWarnings = messages;
   }
 
-  private void start(Selection selection) {
+  private void start(Selection selection, List<String> command) {
     StateFolder folder = stateFolder(sides);
     for (ReplicaStatus table : new ReplicationFile(folder).readLast()) {
       if (table.phase() == ReplicaStatus.Phase.MISSING
@@ -211,6 +222,9 @@ public final class Replicator {
       }
     }
     lease = Optional.of(new RunLease(folder, selection.tables().size()));
+    Warnings warnings = new Warnings();
+    auditId = folder.audit().started(command, warnings);
+    tellNewWarnings(warnings);
     run.tell(
         Event.Kind.STARTED,
         "",
@@ -326,6 +340,9 @@ public final class Replicator {
       LockSupport.parkNanos(TICK.toNanos());
     }
     saveStatus();
+    if (lease.isPresent()) {
+      stateFolder(sides).audit().ended(auditId, "stopped", new Warnings());
+    }
     lease.ifPresent(RunLease::close);
     run.connections().close();
   }

@@ -26,7 +26,8 @@ public record TableQuery(
     List<Namespace> namespaces,
     List<String> included,
     List<String> excluded,
-    List<String> passedOver) {
+    List<String> passedOver,
+    boolean withoutViews) {
 
   public static TableQuery at(String location) {
     return builder().location(location).build();
@@ -55,6 +56,7 @@ public record TableQuery(
     private List<String> included = List.of();
     private List<String> excluded = List.of();
     private List<String> passedOver = List.of();
+    private boolean withoutViews;
 
     private Builder() {}
 
@@ -98,9 +100,22 @@ public record TableQuery(
       return this;
     }
 
+    public Builder withoutViews(boolean value) {
+      withoutViews = value;
+      return this;
+    }
+
     public TableQuery build() {
       return new TableQuery(
-          location, names, listFile, warehouse, namespaces, included, excluded, passedOver);
+          location,
+          names,
+          listFile,
+          warehouse,
+          namespaces,
+          included,
+          excluded,
+          passedOver,
+          withoutViews);
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.icetug.core.Warnings;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.MappingSpec;
+import dev.icetug.migrator.catalog.CatalogViews;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.catalog.TableNames;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
@@ -45,6 +47,15 @@ public final class TableSelector {
 
   /** A search of a warehouse passes over the targets of the mappings, which may lie inside it. */
   public Selection select(MappingSpec mappings) {
+    return select(mappings, live -> List.of());
+  }
+
+  /**
+   * {@code retiredBesides} gives the tables that have left the source catalog, given the names that
+   * it has listed.
+   */
+  public Selection select(
+      MappingSpec mappings, Function<Set<TableIdentifier>, List<TableRef.Retired>> retiredBesides) {
     if (query.location().isPresent()) {
       return Selection.of(
           new TableRef.AtLocation(query.location().get(), query.names().stream().findFirst()));
@@ -53,8 +64,13 @@ public final class TableSelector {
     requireRenamedNamespaces();
     List<Namespace> namespaces = namespacesToSearch();
     List<TableRef> found =
-        query.warehouse().isPresent() ? searchWarehouse(mappings) : list(namespaces);
+        new ArrayList<>(
+            query.warehouse().isPresent() ? searchWarehouse(mappings) : list(namespaces));
     List<TableRef> named = namedTables();
+    boolean listedNothing = !namespaces.isEmpty() && found.isEmpty();
+    if (catalogs.source().isPresent()) {
+      addRetired(named, found, namespaces, retiredBesides);
+    }
     if (namespaces.isEmpty()
         && query.warehouse().isEmpty()
         && query.listFile().isEmpty()
@@ -76,10 +92,34 @@ public final class TableSelector {
         namespaces,
         table ->
             !all.containsKey(keyOf(table)) && isInSearch(table, namespaces) && passesGlobs(table),
-        !namespaces.isEmpty() && found.isEmpty());
+        listedNothing);
+  }
+
+  /**
+   * Adds the retired tables that the search would have found, and puts one in the place of a name
+   * that is no longer in use.
+   */
+  private void addRetired(
+      List<TableRef> named,
+      List<TableRef> found,
+      List<Namespace> namespaces,
+      Function<Set<TableIdentifier>, List<TableRef.Retired>> retiredBesides) {
+    Set<TableIdentifier> live = new HashSet<>();
+    found.forEach(table -> table.identifier().ifPresent(live::add));
+    for (TableRef.Retired table : retiredBesides.apply(live)) {
+      int at = named.indexOf(TableRef.InCatalog.named(table.entry()));
+      if (at >= 0 && !isAtSource(table.entry())) {
+        named.set(at, table);
+      } else if (isInSearch(TableRef.InCatalog.listed(table.entry()), namespaces)) {
+        found.add(table);
+      }
+    }
   }
 
   private static Object keyOf(TableRef table) {
+    if (table instanceof TableRef.Retired retired) {
+      return retired.entry();
+    }
     return table instanceof TableRef.InCatalog inCatalog
         ? inCatalog.entry()
         : Locations.trim(table.name());
@@ -96,8 +136,7 @@ public final class TableSelector {
 
   private List<TableRef> searchWarehouse(MappingSpec mappings) {
     List<String> avoided = new ArrayList<>(query.passedOver());
-    mappings.target().ifPresent(avoided::add);
-    mappings.more().forEach(mapping -> avoided.add(mapping.to()));
+    avoided.addAll(mappings.targetPrefixes());
     return new WarehouseSearch(storage, context, query.warehouse().orElseThrow(), avoided).find();
   }
 
@@ -138,7 +177,7 @@ public final class TableSelector {
         .listFile()
         .ifPresent(
             file -> named.addAll(TableList.read(storage, file, catalogs.source().isPresent())));
-    return context.parallel().map(named, this::asItExists);
+    return new ArrayList<>(context.parallel().map(named, this::asItExists));
   }
 
   /** Lets {@code sales.orders.v2} name the table {@code orders.v2} when no other reading exists. */
@@ -158,10 +197,15 @@ public final class TableSelector {
 
   /** A table that was retired exists only at the target. */
   private boolean exists(TableIdentifier name) {
+    return isAtSource(name)
+        || catalogs.target().flatMap(target -> target.find(catalogs.targetName(name))).isPresent();
+  }
+
+  private boolean isAtSource(TableIdentifier name) {
     TableCatalog source = catalogs.source().orElseThrow();
     return source.find(name).isPresent()
         || new TemporaryEntries(source).find(name).isPresent()
-        || catalogs.target().flatMap(target -> target.find(catalogs.targetName(name))).isPresent();
+        || new CatalogViews(source).find(name).isPresent();
   }
 
   /** An {@code --include} without a wildcard names one table, and so fails if there is none. */

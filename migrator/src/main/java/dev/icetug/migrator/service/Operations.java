@@ -18,15 +18,22 @@ import dev.icetug.core.storage.WorkFolder;
 import dev.icetug.core.table.MappingSpec;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableLocator;
+import dev.icetug.core.table.ViewFile;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.LibraryMetadata;
+import dev.icetug.migrator.decommission.Decommission;
+import dev.icetug.migrator.decommission.DecommissionReport;
+import dev.icetug.migrator.decommission.DecommissionRequest;
+import dev.icetug.migrator.fleet.FleetCheck;
 import dev.icetug.migrator.fleet.FleetMigration;
 import dev.icetug.migrator.fleet.FleetPruning;
 import dev.icetug.migrator.fleet.FleetRun;
 import dev.icetug.migrator.fleet.FleetVerdict;
 import dev.icetug.migrator.fleet.FleetVerification;
 import dev.icetug.migrator.fleet.MigrationReport;
+import dev.icetug.migrator.fleet.RetiredTables;
+import dev.icetug.migrator.repair.Repair;
 import dev.icetug.migrator.replica.Event;
 import dev.icetug.migrator.replica.ReplicateRequest;
 import dev.icetug.migrator.replica.Replicator;
@@ -37,6 +44,8 @@ import dev.icetug.migrator.state.ReplicationFile;
 import dev.icetug.migrator.state.RunLease;
 import dev.icetug.migrator.state.RunRecord;
 import dev.icetug.migrator.state.StateFolder;
+import dev.icetug.migrator.state.StateSearch;
+import dev.icetug.migrator.table.CopyVerifier;
 import dev.icetug.migrator.table.LiveSource;
 import dev.icetug.migrator.table.MigrateRequest;
 import dev.icetug.migrator.table.MigrationSetup;
@@ -44,6 +53,7 @@ import dev.icetug.migrator.table.PruneRequest;
 import dev.icetug.migrator.table.Registration;
 import dev.icetug.migrator.table.SourceTables;
 import dev.icetug.migrator.table.TableOutcome;
+import dev.icetug.migrator.table.TablePointer;
 import dev.icetug.migrator.table.TableRef;
 import dev.icetug.rewriter.PinnedTable;
 import dev.icetug.rewriter.Relocation;
@@ -51,9 +61,13 @@ import dev.icetug.rewriter.RewriteResult;
 import dev.icetug.rewriter.Rewriter;
 import dev.icetug.verifier.Verifier;
 import dev.icetug.verifier.baseline.Baseline;
+import dev.icetug.verifier.compare.ViewCheck;
 import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.inspect.Description;
+import dev.icetug.verifier.inspect.Inspector;
 import dev.icetug.verifier.options.StagedMetadata;
 import dev.icetug.verifier.options.VerifyOptions;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -61,8 +75,15 @@ import java.util.function.Consumer;
 /**
  * Every operation on tables, for the command line and the Java API alike. Results are returned,
  * warnings and progress go to the context, and nothing is printed.
+ *
+ * @param command what the audit record says was run; it must hold no secret
  */
-public record Operations(StoragePair sides, RunContext context) {
+public record Operations(StoragePair sides, RunContext context, List<String> command) {
+  /** For a caller that has no command line. */
+  public Operations(StoragePair sides, RunContext context) {
+    this(sides, context, List.of("(Java API)"));
+  }
+
   /** The location that the pinned version of a rewrite records, and the mappings for it. */
   public record Pinned(String location, PrefixMap map) {}
 
@@ -99,7 +120,7 @@ public record Operations(StoragePair sides, RunContext context) {
       MigrateRequest request = given.resolved(mappings, selection.single());
       return new FleetMigration(
               MigrationSetup.of(sides, connected, request, context.parallel()), selection, context)
-          .run();
+          .run(command);
     }
   }
 
@@ -224,27 +245,39 @@ public record Operations(StoragePair sides, RunContext context) {
     }
     String target = request.target().orElse("");
     if (request.source().isPresent()) {
-      return verifyLive(request.source().get(), target, staged, request.options());
+      return verifyLive(request, staged);
     }
     return Verifier.verifyBaseline(
         sides, context, request.baseline().orElseThrow(), target, staged, request.options());
   }
 
-  private Verification verifyLive(
-      String table, String target, StagedMetadata staged, VerifyOptions options) {
-    try (LiveSource source = liveSource(table)) {
-      return source.follow(
-          () -> {
-            try (LiveSource.Pin pin = source.pin(context.warnings())) {
-              return new Verifier(
-                      new StoragePair(pin.storage(), sides.target()),
-                      context,
-                      options,
-                      source.reads())
-                  .compare(pin.file(), target, staged);
-            }
-          },
-          Optional::of);
+  private Verification verifyLive(VerifyRequest request, StagedMetadata staged) {
+    Instant began = Instant.now();
+    String table = request.source().orElseThrow();
+    String target = request.target().orElse("");
+    VerifyOptions options = request.options();
+    StateSearch states = new StateSearch(sides, options.prefixes(), request.stateDir());
+    try (Catalogs none = new Catalogs(Optional.empty(), Optional.empty(), request.namespaces());
+        LiveSource source = liveSource(table)) {
+      CopyVerifier verifier = new CopyVerifier(states, none, options);
+      Verification result =
+          source.follow(
+              () -> {
+                try (LiveSource.Pin pin = source.pin(context.warnings())) {
+                  StoragePair own = new StoragePair(pin.storage(), sides.target());
+                  if (request.staged().isPresent()) {
+                    return new Verifier(own, context, options, source.reads())
+                        .compare(pin.file(), target, staged);
+                  }
+                  Verification check =
+                      verifier.compare(own, pin.file(), target, source.reads(), context);
+                  verifier.record(own, check, context.warnings());
+                  return check;
+                }
+              },
+              Optional::of);
+      states.recordRun(command, began, result.outcome().label(), context.warnings());
+      return result;
     } catch (IcetugException e) {
       if (e.code() != ErrorCode.STORAGE_FAILURE || TemporaryFolder.isCauseOf(e)) {
         throw e;
@@ -256,8 +289,14 @@ public record Operations(StoragePair sides, RunContext context) {
 
   /** Saves a baseline of a table's newest version that maintenance leaves whole for long enough. */
   public Baseline.Summary baseline(
-      String table, String output, VerifyOptions.Snapshots scope, List<String> key) {
-    try (LiveSource source = liveSource(table)) {
+      CatalogPair catalogs,
+      TableRef table,
+      String output,
+      VerifyOptions.Snapshots scope,
+      List<String> key) {
+    try (Catalogs connected = connect(catalogs);
+        LiveSource source =
+            new LiveSource(new SourceTables(sides.source(), connected.source()), table)) {
       return source.follow(
           () -> {
             try (LiveSource.Pin pin = source.pin(context.warnings())) {
@@ -282,13 +321,87 @@ public record Operations(StoragePair sides, RunContext context) {
         new TableRef.AtLocation(table, Optional.empty()));
   }
 
+  /** With the state in its default place. */
   public FleetVerdict verifyAll(CatalogPair catalogs, TableQuery query, VerifyOptions options) {
+    return verifyAll(catalogs, query, options, Optional.empty());
+  }
+
+  /** Also verifies the tables that the state knows to be retired. */
+  public FleetVerdict verifyAll(
+      CatalogPair catalogs, TableQuery query, VerifyOptions options, Optional<String> stateDir) {
+    Instant began = Instant.now();
     MappingSpec mappings = query.withDefaultPrefix(options.prefixes(), sides.source());
     try (Catalogs connected = connect(catalogs)) {
+      StateSearch states = new StateSearch(connected.reaching(sides), mappings, stateDir);
+      RetiredTables retired = new RetiredTables(sides, connected, mappings, states, context);
       Selection selection =
-          new TableSelector(sides.source(), connected, context, query).select(mappings);
-      return new FleetVerification(sides, connected, options.withPrefixes(mappings))
+          new TableSelector(sides.source(), connected, context, query)
+              .select(mappings, retired::besides);
+      FleetVerdict verdict =
+          new FleetVerification(
+                  sides, new CopyVerifier(states, connected, options.withPrefixes(mappings)), query)
+              .run(selection, context);
+      states.recordRun(command, began, verdict.outcome().label(), context.warnings());
+      return verdict;
+    }
+  }
+
+  /** Lists the files of the old storage that may be deleted, and those that may not. */
+  public DecommissionReport decommission(CatalogPair catalogs, DecommissionRequest request) {
+    if (catalogs.target().isEmpty()) {
+      throw IcetugException.usage(
+          "decommission needs --target-catalog: only a table that is registered counts as moved.");
+    }
+    if (catalogs.source().isEmpty() && !request.writersStopped()) {
+      throw IcetugException.usage(
+          "decommission needs --source-catalog, to see which tables are still live.",
+          "If they were in none, add --writers-stopped once nothing uses them.");
+    }
+    if (request.mappings().target().isPresent() && request.mappings().source().isEmpty()) {
+      throw IcetugException.usage(
+          "decommission needs --source-prefix, to know which storage is to be freed.");
+    }
+    Instant began = Instant.now();
+    try (Catalogs connected = connect(catalogs)) {
+      StateSearch states =
+          new StateSearch(connected.reaching(sides), request.mappings(), request.stateDir());
+      DecommissionReport report =
+          new Decommission(sides, connected, request, states, context).run();
+      states.recordRun(command, began, report.isSafe() ? "safe" : "blocked", context.warnings());
+      return report;
+    }
+  }
+
+  /** Makes plain copies usable where they lie. The failure of one is in its outcome. */
+  public Repair.Report repair(CatalogPair catalogs, TableQuery query, MigrateRequest request) {
+    try (Catalogs connected = connect(catalogs)) {
+      Selection selection =
+          new TableSelector(sides.target(), connected, context, query).select(MappingSpec.NONE);
+      return new Repair(sides, connected, request, command).run(selection, context);
+    }
+  }
+
+  /** Checks tables and views by themselves. */
+  public FleetCheck.Report check(CatalogPair catalogs, TableQuery query, VerifyOptions options) {
+    try (Catalogs connected = connect(catalogs)) {
+      Selection selection =
+          new TableSelector(sides.source(), connected, context, query).select(MappingSpec.NONE);
+      return new FleetCheck(new SourceTables(sides.source(), connected.source()), query, options)
           .run(selection, context);
+    }
+  }
+
+  /** Draws one table. {@code drawn} limits the branches at each level. */
+  public Description inspect(CatalogPair catalogs, TableRef table, int drawn, boolean readsRows) {
+    if (table instanceof TableRef.AtLocation) {
+      return Inspector.describe(sides.source(), context, table.name(), drawn, readsRows);
+    }
+    try (Catalogs connected = connect(catalogs)) {
+      TablePointer pointer =
+          new SourceTables(sides.source(), connected.source()).read(table, context.warnings());
+      try (Storage storage = sides.source().withSettings(pointer.settings())) {
+        return Inspector.describe(storage, context, pointer.file(), drawn, readsRows);
+      }
     }
   }
 
@@ -297,19 +410,7 @@ public record Operations(StoragePair sides, RunContext context) {
     Storage storage = sides.target();
     try (Catalogs connected = connect(catalogs)) {
       String file = TableLocator.locate(storage, request.table(), context.warnings()).file();
-      storage
-          .file(file)
-          .ifPresent(found -> LibraryMetadata.requireLoadable(file, storage.open(file)));
-      StoragePair compared =
-          request.source().isPresent() ? sides : new StoragePair(storage, storage);
-      Verification check =
-          Verifier.verify(
-              compared,
-              context,
-              request.source().orElse(file),
-              file,
-              StagedMetadata.NONE,
-              request.options());
+      Verification check = verifyBeforeRegistering(file, request, connected);
       if (check.outcome() != Verification.Outcome.PASS) {
         return new Registered(file, check, false);
       }
@@ -318,6 +419,23 @@ public record Operations(StoragePair sides, RunContext context) {
       return new Registered(
           file, check, registration.register(request.name(), file, request.expected()));
     }
+  }
+
+  private Verification verifyBeforeRegistering(
+      String file, RegisterRequest request, Catalogs catalogs) {
+    Storage storage = sides.target();
+    StoragePair compared = request.source().isPresent() ? sides : new StoragePair(storage, storage);
+    String source = request.source().orElse(file);
+    if (storage.file(file).isPresent()) {
+      if (ViewFile.isView(storage, file)) {
+        ViewFile original =
+            ViewFile.read(compared.source(), TableLocator.locate(compared.source(), source).file());
+        return new ViewCheck(compared, request.options(), catalogs::targetLevels)
+            .compare(original, file);
+      }
+      LibraryMetadata.requireLoadable(file, storage.open(file));
+    }
+    return Verifier.verify(compared, context, source, file, StagedMetadata.NONE, request.options());
   }
 
   /** Takes a state folder, or the folder that holds {@code _icetug/}. */
@@ -330,7 +448,8 @@ public record Operations(StoragePair sides, RunContext context) {
         return new RunStatus(
             run.get(),
             state.tables(context.parallel()),
-            new ReplicationFile(state).read(run.get()));
+            new ReplicationFile(state).read(run.get()),
+            state.audit());
       }
     }
     throw new IcetugException(

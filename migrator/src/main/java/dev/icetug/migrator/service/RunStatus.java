@@ -1,5 +1,6 @@
 package dev.icetug.migrator.service;
 
+import dev.icetug.migrator.state.AuditLog;
 import dev.icetug.migrator.state.ReplicaStatus;
 import dev.icetug.migrator.state.RunRecord;
 import dev.icetug.migrator.state.TableState;
@@ -12,7 +13,10 @@ import java.util.Optional;
  * @param replicas present if the latest run is a replication
  */
 public record RunStatus(
-    RunRecord run, List<TableState> tables, Optional<List<ReplicaStatus>> replicas) {
+    RunRecord run,
+    List<TableState> tables,
+    Optional<List<ReplicaStatus>> replicas,
+    AuditLog audit) {
   /** Whether the run has ended without saying so. */
   public boolean hasDied() {
     return !run.isGoing() && !run.finished();

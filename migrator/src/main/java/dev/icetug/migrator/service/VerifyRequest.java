@@ -1,20 +1,25 @@
 package dev.icetug.migrator.service;
 
 import dev.icetug.verifier.options.VerifyOptions;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.iceberg.catalog.Namespace;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code verify} is to compare: a source or a baseline, with a target or a staging folder.
  *
  * @param staged takes the target's metadata JSON from a staging folder
+ * @param namespaces how the move renamed them, which shows in a view
  */
 public record VerifyRequest(
     VerifyOptions options,
     Optional<String> source,
     Optional<String> baseline,
     Optional<String> target,
-    Optional<String> staged) {
+    Optional<String> staged,
+    Optional<String> stateDir,
+    Map<Namespace, Namespace> namespaces) {
 
   public static Builder builder(VerifyOptions options) {
     return new Builder(options);
@@ -27,6 +32,9 @@ public record VerifyRequest(
     private Optional<String> baseline = Optional.empty();
     private Optional<String> target = Optional.empty();
     private Optional<String> staged = Optional.empty();
+
+    private Optional<String> stateDir = Optional.empty();
+    private Map<Namespace, Namespace> namespaces = Map.of();
 
     private Builder(VerifyOptions options) {
       this.options = options;
@@ -52,8 +60,18 @@ public record VerifyRequest(
       return this;
     }
 
+    public Builder stateDir(@Nullable String value) {
+      stateDir = Optional.ofNullable(value);
+      return this;
+    }
+
+    public Builder namespaces(Map<Namespace, Namespace> value) {
+      namespaces = value;
+      return this;
+    }
+
     public VerifyRequest build() {
-      return new VerifyRequest(options, source, baseline, target, staged);
+      return new VerifyRequest(options, source, baseline, target, staged, stateDir, namespaces);
     }
   }
 }

@@ -1,0 +1,127 @@
+package dev.icetug.migrator.fleet;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.StoragePair;
+import dev.icetug.core.table.MappingSpec;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.migrator.catalog.CatalogEntry;
+import dev.icetug.migrator.catalog.CatalogViews;
+import dev.icetug.migrator.catalog.Catalogs;
+import dev.icetug.migrator.catalog.EntryIndex;
+import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.migrator.catalog.TableNames;
+import dev.icetug.migrator.state.CopyHistory;
+import dev.icetug.migrator.state.StateSearch;
+import dev.icetug.migrator.state.TableState;
+import dev.icetug.migrator.table.TableRef;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * Finds the tables and views that icetug has dropped from the source catalog, through the state of
+ * their copies.
+ */
+public record RetiredTables(
+    StoragePair sides,
+    Catalogs catalogs,
+    MappingSpec mappings,
+    StateSearch states,
+    RunContext context) {
+  /** {@code live} are the names that the source catalog still has. */
+  public List<TableRef.Retired> besides(Set<TableIdentifier> live) {
+    Map<TableIdentifier, TableRef.Retired> found = new ConcurrentHashMap<>();
+    if (catalogs.source().isEmpty() || catalogs.target().isEmpty()) {
+      return List.of();
+    }
+    // A fleet's records also tell of a copy that has since left the target catalog.
+    for (TableState state : states.fleetRecords(context.parallel())) {
+      TableNames.tryParse(state.targetEntry())
+          .flatMap(name -> retired(state, name))
+          .filter(this::isMapped)
+          .ifPresent(table -> found.put(table.entry(), table));
+    }
+    context
+        .parallel()
+        .forEach(
+            unclaimedEntries(live),
+            entry -> throughCopy(entry).ifPresent(table -> found.put(table.entry(), table)));
+    return found.values().stream()
+        .filter(table -> !live.contains(table.entry()))
+        .sorted(Comparator.comparing(TableRef::name))
+        .toList();
+  }
+
+  private List<CatalogEntry> unclaimedEntries(Set<TableIdentifier> live) {
+    TableCatalog target = catalogs.target().orElseThrow();
+    Set<TableIdentifier> claimed =
+        live.stream().map(catalogs::targetName).collect(Collectors.toSet());
+    try {
+      List<CatalogEntry> entries =
+          new ArrayList<>(
+              new EntryIndex(target, context.parallel())
+                  .under(Namespace.empty(), name -> !claimed.contains(name)));
+      entries.addAll(new CatalogViews(target).under(Namespace.empty(), context.parallel()));
+      return entries;
+    } catch (IcetugException e) {
+      context
+          .warnings()
+          .add(
+              Warnings.Code.TARGET_UNREACHABLE,
+              target.name(),
+              "Cannot list the catalog %s, so retired tables may be left out. %s"
+                  .formatted(target.name(), e.problem()));
+      return List.of();
+    }
+  }
+
+  private Optional<TableRef.Retired> throughCopy(CatalogEntry entry) {
+    try (Storage storage =
+        catalogs.target().orElseThrow().storage().withSettings(entry.settings())) {
+      if (!mappings.sourcePrefixes().isEmpty() && !mappings.isTarget(entry.pointer(), storage)) {
+        return Optional.empty();
+      }
+      CopyHistory history =
+          TableIdentity.tryRead(storage, entry.pointer()).map(states::historyOf).orElse(null);
+      if (history == null) {
+        return Optional.empty();
+      }
+      String from =
+          history.sourceCatalog(context.warnings()).orElse(catalogs.source().orElseThrow().name());
+      boolean ofThisCatalog = from.equals(catalogs.source().orElseThrow().name());
+      return history
+          .newest()
+          .flatMap(state -> retired(state, entry.name()))
+          .filter(table -> mappings.sourcePrefixes().isEmpty() ? ofThisCatalog : isMapped(table));
+    }
+  }
+
+  private static Optional<TableRef.Retired> retired(TableState state, TableIdentifier targetName) {
+    if (!state.source().retired()) {
+      return Optional.empty();
+    }
+    return TableNames.tryParse(state.source().entry())
+        .map(entry -> new TableRef.Retired(entry, state.lastRun().sourceMetadata(), targetName));
+  }
+
+  /** One state folder may serve moves from several places. */
+  private boolean isMapped(TableRef.Retired table) {
+    Storage source = sides.source();
+    List<String> prefixes = mappings.sourcePrefixes();
+    return prefixes.isEmpty()
+        || prefixes.stream()
+            .anyMatch(
+                prefix ->
+                    source.normalizer().contains(source.absolute(prefix), table.metadataFile()));
+  }
+}

@@ -1,0 +1,205 @@
+package dev.icetug.migrator.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icetug.core.BoundedGroups;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.StoragePair;
+import dev.icetug.core.table.MappingSpec;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.ViewFile;
+import dev.icetug.migrator.catalog.Catalogs;
+import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.migrator.fleet.FleetMigration;
+import dev.icetug.migrator.fleet.FleetRunner;
+import dev.icetug.migrator.select.Selection;
+import dev.icetug.migrator.state.StateFolder;
+import dev.icetug.migrator.table.MigrateRequest;
+import dev.icetug.migrator.table.MigrateRequest.Flag;
+import dev.icetug.migrator.table.MigrationSetup;
+import dev.icetug.migrator.table.Preflight;
+import dev.icetug.migrator.table.Registration;
+import dev.icetug.migrator.table.SourceTables;
+import dev.icetug.migrator.table.TableOutcome;
+import dev.icetug.migrator.table.TableOutcome.Outcome;
+import dev.icetug.migrator.table.TableRef;
+import dev.icetug.migrator.table.TableResult;
+import dev.icetug.verifier.check.Checked;
+import dev.icetug.verifier.check.TableCheck;
+import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.options.VerifyOptions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * Makes plain copies usable where they lie. It is a side-by-side move whose source is the copy
+ * itself, mounted under the prefix that it records. So the original is never read, and no existing
+ * file is changed.
+ *
+ * @param request its mappings are added to the one that is worked out
+ * @param command goes into the audit record
+ */
+public record Repair(
+    StoragePair sides, Catalogs catalogs, MigrateRequest request, List<String> command) {
+  /** One table. {@code check} is of the repaired metadata, read with no mount. */
+  public record Repaired(TableOutcome outcome, Optional<Mapping> mapping, Optional<Checked> check)
+      implements TableResult {
+    @Override
+    public Optional<IcetugException> error() {
+      return outcome.error();
+    }
+
+    @Override
+    public Optional<Verification> verification() {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * The tables in the order of the selection. {@code single} says that the user named exactly one.
+   */
+  public record Report(List<Repaired> tables, boolean single) {}
+
+  public Report run(Selection selection, RunContext context) {
+    catalogs.target().ifPresent(TableCatalog::checkReachable);
+    FleetRunner runner = new FleetRunner(context, selection);
+    Map<TableRef, Repaired> results = new ConcurrentHashMap<>();
+    runner.run(
+        "Repairing tables",
+        selection.tables(),
+        table -> table,
+        (table, own) -> {
+          Repaired result = repair(table, own);
+          results.put(table, result);
+          return result;
+        },
+        (table, reason) -> {
+          TableOutcome outcome =
+              TableOutcome.builder(table, runner.contextOf(table).warnings())
+                  .error(reason)
+                  .build(runner.isSkip(reason) ? Outcome.SKIPPED : Outcome.FAILED);
+          results.put(table, new Repaired(outcome, Optional.empty(), Optional.empty()));
+        });
+    runner.collectWarnings();
+    return new Report(
+        selection.tables().stream().map(table -> requireNonNull(results.get(table))).toList(),
+        selection.single());
+  }
+
+  private Repaired repair(TableRef table, RunContext context) {
+    Storage storage = sides.target();
+    String found =
+        new SourceTables(storage, Optional.empty()).read(table, context.warnings()).file();
+    String recorded = TableIdentity.read(storage, found).location();
+    String holder = Locations.parent(found);
+    String folder = Locations.name(holder).equals("metadata") ? Locations.parent(holder) : holder;
+    TableOutcome.Builder report =
+        TableOutcome.builder(table, context.warnings()).sourceMetadata(found);
+    if (ViewFile.isView(storage, found)) {
+      report.view();
+    }
+    String file = found;
+    Outcome outcome = Outcome.UP_TO_DATE;
+    Optional<Mapping> mapping = Optional.empty();
+    if (!storage.normalizer().contains(storage.canonical(recorded), storage.canonical(found))) {
+      mapping = Optional.of(OldPrefix.of(recorded, folder, storage.normalizer()));
+      TableOutcome rewritten = rewrite(found, folder, mapping.get(), context);
+      file = rewritten.targetMetadata().orElseThrow();
+      outcome = rewritten.outcome();
+      rewritten.plan().ifPresent(report::plan);
+      report.copy(rewritten.copy()).size(rewritten.size());
+    }
+    report.targetMetadata(file);
+    if (request.has(Flag.DRY_RUN)) {
+      return new Repaired(report.build(outcome), mapping, Optional.empty());
+    }
+    Checked check =
+        new TableCheck(storage, context, request.level(), VerifyOptions.Snapshots.REFS).check(file);
+    if (check.outcome() != Verification.Outcome.PASS) {
+      return new Repaired(report.build(Outcome.FAILED), mapping, Optional.of(check));
+    }
+    if (catalogs.target().isPresent()) {
+      TableIdentifier name = Preflight.targetName(catalogs, table, folder);
+      outcome =
+          new Registration(catalogs.target().get(), storage, context)
+                  .register(name, file, Optional.empty())
+              ? Outcome.MIGRATED
+              : outcome;
+      report.registeredAs(name);
+    }
+    return new Repaired(report.build(outcome), mapping, Optional.of(check));
+  }
+
+  private TableOutcome rewrite(String file, String folder, Mapping workedOut, RunContext context) {
+    Storage storage = sides.target();
+    Map<String, Mapping> byOldPrefix = new LinkedHashMap<>(Map.of(workedOut.from(), workedOut));
+    request
+        .mappings()
+        .more()
+        .forEach(
+            given ->
+                byOldPrefix.put(
+                    given.from(), new Mapping(given.from(), storage.absolute(given.to()))));
+    List<Mapping> mappings = List.copyOf(byOldPrefix.values());
+    List<Mapping> mounts = new ArrayList<>(storage.mounts());
+    mappings.forEach(
+        mapping -> mounts.add(new Mapping(mapping.from(), storage.address(mapping.to()))));
+    // A synced copy may bring a state of its own, which must stay as it is.
+    String state = Locations.join(folder, StateFolder.DEFAULT_NAME + "/repair");
+    MigrateRequest move =
+        MigrateRequest.builder(MappingSpec.of(mappings))
+            .stateDir(state)
+            .with(Flag.SIDE_BY_SIDE)
+            .with(Flag.RECHECK)
+            .with(Flag.DRY_RUN, request.has(Flag.DRY_RUN))
+            .with(Flag.CURRENT_SNAPSHOT_ONLY, request.has(Flag.CURRENT_SNAPSHOT_ONLY))
+            .with(Flag.ALLOW_DORMANT_DELETES, request.has(Flag.ALLOW_DORMANT_DELETES))
+            .build();
+    Catalogs none = new Catalogs(Optional.empty(), Optional.empty(), catalogs.namespaces());
+    MigrationSetup setup =
+        MigrationSetup.of(
+            new StoragePair(storage.withMounts(mounts), storage), none, move, context.parallel());
+    TableRef asRecorded =
+        new TableRef.AtLocation(
+            workedOut.from() + file.substring(workedOut.to().length()), Optional.empty());
+    RunContext quiet = new RunContext(context.parallel(), context.progress(), new Warnings());
+    TableOutcome outcome =
+        new FleetMigration(setup, Selection.of(asRecorded), quiet).run(command).tables().get(0);
+    passOn(quiet.warnings(), context.warnings());
+    if (outcome.outcome() == Outcome.FAILED) {
+      throw outcome
+          .error()
+          .orElseGet(
+              () ->
+                  new IcetugException(
+                      ErrorCode.DAMAGED_FILE,
+                      folder,
+                      "%s is not a whole table. %s."
+                          .formatted(folder, outcome.reason().orElseThrow()),
+                      "Copy the files that it names again."));
+    }
+    return outcome;
+  }
+
+  /** That both sides are one store is the point here, and no danger. */
+  private static void passOn(Warnings from, Warnings to) {
+    for (BoundedGroups.Group<Warnings.Code, Warnings.Warning> group : from.groups()) {
+      if (group.key() != Warnings.Code.SHARED_STORAGE) {
+        group
+            .samples()
+            .forEach(warning -> to.add(warning.code(), warning.location(), warning.message()));
+      }
+    }
+  }
+}

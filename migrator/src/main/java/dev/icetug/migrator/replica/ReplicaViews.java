@@ -1,0 +1,156 @@
+package dev.icetug.migrator.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Warnings;
+import dev.icetug.migrator.catalog.CatalogViews;
+import dev.icetug.migrator.state.ReplicaStatus.Phase;
+import dev.icetug.migrator.state.StateStore;
+import dev.icetug.migrator.table.Lag;
+import dev.icetug.migrator.table.MigrationSetup;
+import dev.icetug.migrator.table.Preflight;
+import dev.icetug.migrator.table.ResolvedView;
+import dev.icetug.migrator.table.SourceViews;
+import dev.icetug.migrator.table.TableOutcome;
+import dev.icetug.migrator.table.TableRef;
+import dev.icetug.migrator.view.ViewMigration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * Follows the views of a replication. A pass reads each view's two pointers, and moves those that
+ * have changed.
+ */
+final class ReplicaViews {
+  private final Replication run;
+  private final AtomicBoolean busy = new AtomicBoolean();
+
+  ReplicaViews(Replication run) {
+    this.run = run;
+  }
+
+  /** Starts a pass, unless the last is still going. */
+  void start(List<Replica> replicas) {
+    if (replicas.stream().anyMatch(Replica::isView) && busy.compareAndSet(false, true)) {
+      run.lanes()
+          .submit(
+              Lanes.Lane.ADMISSION,
+              () -> {
+                try (Connections.Connection connection = run.connections().use()) {
+                  pass(run.setup(connection), replicas);
+                } catch (IcetugException e) {
+                  replicas.stream().filter(Replica::isView).forEach(view -> run.fail(view, e));
+                } finally {
+                  busy.set(false);
+                }
+              });
+    }
+  }
+
+  private void pass(MigrationSetup setup, List<Replica> replicas) {
+    StateStore states =
+        StateStore.forFleet(setup.sides(), setup.request().mappings(), setup.request().stateDir());
+    Map<TableRef, Replica> views = new HashMap<>();
+    for (Replica replica : replicas) {
+      if (replica.isView() && replica.isDue(Instant.now()) && !run.isCancelled(replica)) {
+        views.put(replica.ref(), replica);
+      }
+    }
+    Queue<ResolvedView> changed = new ConcurrentLinkedQueue<>();
+    run.parallel()
+        .forEach(
+            views.values(),
+            view ->
+                attempt(view, () -> resolveIfChanged(setup, states, view).ifPresent(changed::add)));
+    ViewMigration migration = new ViewMigration(setup, states, run.parallel());
+    for (List<ResolvedView> group : migration.inOrder(List.copyOf(changed))) {
+      Set<TableIdentifier> starting =
+          names(replicas, replica -> !isReadable(replica) && replica.phase() == Phase.STARTING);
+      Set<TableIdentifier> failing =
+          names(replicas, replica -> !isReadable(replica) && replica.phase() == Phase.FAILING);
+      Set<TableIdentifier> moved = names(replicas, ReplicaViews::isReadable);
+      for (ResolvedView view : group) {
+        Replica replica = requireNonNull(views.get(view.ref()));
+        if (migration.firstReadOf(view, starting).isEmpty()) {
+          attempt(
+              replica, () -> take(replica, migration.move(view, moved, failing, new Warnings())));
+        }
+      }
+    }
+  }
+
+  private static boolean isReadable(Replica replica) {
+    return replica.status().lastSuccess().isPresent();
+  }
+
+  private static Set<TableIdentifier> names(List<Replica> replicas, Predicate<Replica> chosen) {
+    return replicas.stream()
+        .filter(chosen)
+        .flatMap(replica -> replica.ref().identifier().stream())
+        .collect(Collectors.toSet());
+  }
+
+  private void attempt(Replica replica, Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException e) {
+      run.fail(replica, IcetugException.expected(e));
+    }
+  }
+
+  /** A name that is no longer a view's goes back to the admission. */
+  private Optional<ResolvedView> resolveIfChanged(
+      MigrationSetup setup, StateStore states, Replica replica) {
+    Optional<String> pointer =
+        new SourceViews(setup.sides().source(), setup.catalogs().source()).find(replica.ref());
+    if (pointer.equals(Optional.of(replica.held().source())) && isTargetAsLeft(setup, replica)) {
+      replica.observe(replica.copiedFile(), Lag.NONE);
+      run.succeed(replica);
+      return Optional.empty();
+    }
+    if (pointer.isPresent()
+        && new Preflight(setup, states).resolve(replica.ref(), run.newContext(replica))
+            instanceof ResolvedView view) {
+      return Optional.of(view);
+    }
+    replica.forgetTask();
+    replica.setView(false);
+    return Optional.empty();
+  }
+
+  private static boolean isTargetAsLeft(MigrationSetup setup, Replica replica) {
+    if (setup.catalogs().target().isEmpty() || replica.ref().identifier().isEmpty()) {
+      return true;
+    }
+    return new CatalogViews(setup.catalogs().target().get())
+        .find(setup.catalogs().targetName(replica.ref().identifier().get()))
+        .filter(entry -> replica.held().targetPointers().contains(entry.pointer()))
+        .isPresent();
+  }
+
+  private void take(Replica replica, TableOutcome outcome) {
+    replica.addCopied(outcome.copy());
+    run.warn(replica, outcome.warnings());
+    if (outcome.outcome() == TableOutcome.Outcome.FAILED) {
+      throw outcome.error().orElseGet(() -> ReplicaWork.failedVerification(outcome));
+    }
+    String file = outcome.targetMetadata().orElseThrow();
+    replica.take(
+        new Replica.Held(outcome.sourceMetadata().orElseThrow(), 0, Set.of(file)), Lag.NONE);
+    run.succeed(replica);
+    if (outcome.outcome() == TableOutcome.Outcome.MIGRATED) {
+      run.tell(Event.Kind.REPLICATED, outcome.name(), "Verified the view %s.".formatted(file));
+    }
+  }
+}
