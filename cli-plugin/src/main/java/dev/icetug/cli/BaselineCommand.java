@@ -5,6 +5,8 @@ import dev.icetug.cli.output.Terminal;
 import dev.icetug.cli.output.TextTable;
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.Quantities;
+import dev.icetug.migrator.catalog.CatalogPair;
+import dev.icetug.migrator.table.TableRef;
 import dev.icetug.verifier.baseline.Baseline;
 import dev.icetug.verifier.options.VerifyOptions;
 import java.util.ArrayList;
@@ -25,13 +27,7 @@ import picocli.CommandLine.Option;
       "  ${ROOT-COMMAND-NAME} baseline -l hdfs://nn/db/orders --output orders.baseline --key id"
     })
 final class BaselineCommand implements Subcommand {
-  @Option(
-      names = {"-l", "--table-location"},
-      required = true,
-      paramLabel = "TABLE",
-      order = 1,
-      description = "A metadata file, or a table's folder.")
-  private String table;
+  @Mixin private OneTableOptions choice = new OneTableOptions();
 
   @Option(
       names = "--output",
@@ -61,11 +57,14 @@ final class BaselineCommand implements Subcommand {
 
   @Override
   public int run(Invocation invocation) {
-    try (Session session = shared.open(invocation)) {
+    TableRef table = choice.table();
+    CatalogPair catalogs = choice.defineCatalog(shared, invocation);
+    try (Session session = shared.open(invocation, catalogs)) {
       Baseline.Summary saved =
           session
               .operations()
-              .baseline(table, output, snapshots, key.stream().map(String::strip).toList());
+              .baseline(
+                  catalogs, table, output, snapshots, key.stream().map(String::strip).toList());
       session.endOfWork();
       Terminal terminal = session.terminal();
       terminal.line("Baseline of " + saved.metadataFile());

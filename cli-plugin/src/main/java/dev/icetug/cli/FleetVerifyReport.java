@@ -1,6 +1,8 @@
 package dev.icetug.cli;
 
 import dev.icetug.cli.output.Documents;
+import dev.icetug.cli.output.FleetOverview;
+import dev.icetug.cli.output.FleetRows;
 import dev.icetug.cli.output.FleetText;
 import dev.icetug.cli.output.HtmlReport;
 import dev.icetug.cli.output.VerificationText;
@@ -8,7 +10,9 @@ import dev.icetug.core.JsonObject;
 import dev.icetug.migrator.fleet.FleetVerdict;
 import dev.icetug.migrator.fleet.FleetVerdict.TableVerdict;
 import dev.icetug.verifier.findings.Verification;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Prints the verification of many tables, and gives the exit code of the worst. */
@@ -27,20 +31,7 @@ final class FleetVerifyReport {
                     ? "yes."
                     : "no. That takes a pass at bytes or rows for each, with none skipped or left"
                         + " out."));
-    reportFile.ifPresent(
-        file ->
-            session.writeReport(
-                file,
-                "Table verification",
-                results.stream()
-                    .map(
-                        result ->
-                            new HtmlReport.Section(
-                                result.name(),
-                                label(result),
-                                result.verification(),
-                                result.error().map(Throwable::getMessage)))
-                    .toList()));
+    reportFile.ifPresent(file -> writePage(session, file, results));
     session
         .terminal()
         .document(
@@ -67,6 +58,24 @@ final class FleetVerifyReport {
                                         "error", result.error().map(Documents::error).orElse(null)))
                         .toList()));
     return ExitCode.of(verdict.outcome());
+  }
+
+  private static void writePage(Session session, String file, List<TableVerdict> results) {
+    List<FleetOverview.Row> rows = new ArrayList<>();
+    List<HtmlReport.Section> sections = new ArrayList<>();
+    for (TableVerdict result : results) {
+      rows.add(FleetRows.of(result.name(), label(result), result.verification(), result.error()));
+      sections.add(
+          new HtmlReport.Section(
+              result.name(),
+              label(result),
+              result.verification(),
+              result.error().map(Throwable::getMessage)));
+    }
+    session.writeReport(
+        file,
+        "Table verification",
+        page -> HtmlReport.write(page, new FleetOverview(rows), Map.of(), sections));
   }
 
   private static String label(TableVerdict result) {

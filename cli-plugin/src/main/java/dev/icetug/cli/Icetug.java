@@ -65,7 +65,12 @@ public final class Icetug {
         run(
             List.of(args),
             new Invocation(
-                terminal, System.getenv(), System.in, interactive, Signals::onTermination)));
+                List.of(args),
+                terminal,
+                System.getenv(),
+                System.in,
+                interactive,
+                Signals::onTermination)));
   }
 
   /** Runs one command in this process and returns its exit code. */
@@ -74,6 +79,7 @@ public final class Icetug {
     return run(
         args,
         new Invocation(
+            args,
             new Terminal(out, err, args.contains("--json"), new Redactor(args, environment)),
             environment,
             InputStream.nullInputStream(),
@@ -91,7 +97,7 @@ public final class Icetug {
     List<String> args = typed;
     try {
       args = withJob(Arguments.prepare(typed), invocation);
-      int exit = dispatch(parse(args), invocation);
+      int exit = dispatch(parse(args), invocation.withArguments(args));
       return terminal.hasLostOutput() ? reportLostOutput(exit, terminal) : exit;
     } catch (RuntimeException | Error e) {
       int exit = report(explain(e), args, terminal);
@@ -151,9 +157,12 @@ public final class Icetug {
     commands.put("migrate", MigrateCommand::new);
     commands.put("replicate", ReplicateCommand::new);
     commands.put("prune", PruneCommand::new);
+    commands.put("decommission", DecommissionCommand::new);
     commands.put("rewrite-path", RewritePathCommand::new);
     commands.put("copy", CopyCommand::new);
     commands.put("verify", VerifyCommand::new);
+    commands.put("check", CheckCommand::new);
+    commands.put("repair", RepairCommand::new);
     commands.put("baseline", BaselineCommand::new);
     commands.put("register", RegisterCommand::new);
     commands.put("status", StatusCommand::new);

@@ -2,9 +2,10 @@ package dev.icetug.cli;
 
 import dev.icetug.cli.output.DescriptionView;
 import dev.icetug.cli.output.Documents;
+import dev.icetug.migrator.catalog.CatalogPair;
+import dev.icetug.migrator.table.TableRef;
 import dev.icetug.verifier.findings.Finding;
 import dev.icetug.verifier.inspect.Description;
-import dev.icetug.verifier.inspect.Inspector;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,13 +21,7 @@ import picocli.CommandLine.Option;
 final class InspectCommand implements Subcommand {
   private static final int DEFAULT_LIMIT = 10;
 
-  @Option(
-      names = {"-l", "--table-location"},
-      required = true,
-      paramLabel = "TABLE",
-      order = 1,
-      description = "A metadata file, or a table's folder.")
-  private String table;
+  @Mixin private OneTableOptions choice = new OneTableOptions();
 
   @Option(
       names = "--all",
@@ -46,14 +41,13 @@ final class InspectCommand implements Subcommand {
 
   @Override
   public int run(Invocation invocation) {
-    try (Session session = shared.open(invocation)) {
+    TableRef table = choice.table();
+    CatalogPair catalogs = choice.defineCatalog(shared, invocation);
+    try (Session session = shared.open(invocation, catalogs)) {
       Description description =
-          Inspector.describe(
-              session.sides().source(),
-              session.context(),
-              table,
-              all ? Integer.MAX_VALUE : DEFAULT_LIMIT,
-              rows);
+          session
+              .operations()
+              .inspect(catalogs, table, all ? Integer.MAX_VALUE : DEFAULT_LIMIT, rows);
       session.endOfWork();
       session.terminal().lines(DescriptionView.lines(description));
       session

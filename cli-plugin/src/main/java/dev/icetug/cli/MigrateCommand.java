@@ -1,6 +1,5 @@
 package dev.icetug.cli;
 
-
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.fleet.MigrationReport;
 import dev.icetug.migrator.select.TableQuery;
@@ -48,8 +47,16 @@ final class MigrateCommand implements Subcommand {
   @Option(
       names = "--dry-run",
       order = 24,
-      description = "Write nothing. List the problems, and what would be moved.")
+      description = "Write nothing. Print a plan: what would be moved, its size, and the risks.")
   private boolean dryRun;
+
+  @Option(
+      names = "--estimate",
+      order = 25,
+      description =
+          "A dry run that also times a small trial copy, removes it, and estimates how long the"
+              + " move takes.")
+  private boolean estimate;
 
   @Option(
       names = "--retire-source",
@@ -93,7 +100,7 @@ final class MigrateCommand implements Subcommand {
       Optional.ofNullable(report).ifPresent(session::checkReportName);
       MigrationReport result = session.operations().migrate(catalogs, query, request);
       session.endOfWork();
-      return new MigrateReport(session, move.selecting, dryRun)
+      return new MigrateReport(session, move.selecting, request)
           .print(result, Optional.ofNullable(report));
     }
   }
@@ -108,7 +115,8 @@ final class MigrateCommand implements Subcommand {
             .with(Flag.REPLACE_RECREATED, replaceRecreated)
             .with(Flag.ALLOW_BEHIND, allowBehind)
             .with(Flag.DISCARD_TARGET_COMMITS, discardTargetCommits)
-            .with(Flag.DRY_RUN, dryRun);
+            .with(Flag.DRY_RUN, dryRun || estimate)
+            .with(Flag.ESTIMATE, estimate);
     Optional.ofNullable(level).ifPresent(request::verify);
 
     copying.engine().ifPresent(request::distCp);

@@ -1,21 +1,23 @@
 package dev.icetug.cli;
 
 import dev.icetug.cli.output.Documents;
+import dev.icetug.cli.output.FleetOverview;
+import dev.icetug.cli.output.FleetRows;
 import dev.icetug.cli.output.FleetText;
 import dev.icetug.cli.output.HtmlReport;
 import dev.icetug.cli.output.MoveText;
+import dev.icetug.cli.output.SurveyView;
 import dev.icetug.cli.output.Terminal;
-import dev.icetug.cli.output.VerificationText;
 import dev.icetug.core.JsonObject;
+import dev.icetug.core.Quantities;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.plan.FileCounts;
 import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.catalog.TemporaryName;
 import dev.icetug.migrator.fleet.MigrationReport;
+import dev.icetug.migrator.table.MigrateRequest;
 import dev.icetug.migrator.table.TableOutcome;
-import dev.icetug.rewriter.RewriteResult;
-import dev.icetug.verifier.findings.Verification;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -25,8 +27,13 @@ import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Prints what a migration did, and gives its exit code. */
-record MigrateReport(Session session, SelectionOptions selecting, boolean dryRun) {
+record MigrateReport(Session session, SelectionOptions selecting, MigrateRequest request) {
+  private boolean isDryRun() {
+    return request.has(MigrateRequest.Flag.DRY_RUN);
+  }
+
   int print(MigrationReport report, Optional<String> htmlFile) {
+    boolean dryRun = isDryRun();
     Terminal terminal = session.terminal();
     List<TableOutcome> tables = report.tables();
     List<FleetText.Row> rows = tables.stream().map(this::row).toList();
@@ -35,6 +42,7 @@ record MigrateReport(Session session, SelectionOptions selecting, boolean dryRun
             .put("dry_run", dryRun)
             .put("counts", FleetText.counts(rows))
             .put("tables", tables.stream().map(Documents::move).toList())
+            .put("namespaces", report.namespaces().stream().map(Documents::namespace).toList())
             .put("warnings", Documents.warnings(session.context().warnings()));
     tables.stream()
         .flatMap(table -> table.targetMetadata().stream())
@@ -48,16 +56,45 @@ record MigrateReport(Session session, SelectionOptions selecting, boolean dryRun
     }
     tables.forEach(table -> terminal.lines(MoveText.remarks(table, dryRun)));
     tables.stream().filter(TableOutcome::retired).forEach(this::printWayBack);
-    htmlFile.ifPresent(
-        file ->
-            session.writeReport(
-                file, "Table migration", tables.stream().map(MigrateReport::section).toList()));
+    terminal.lines(MoveText.namespaces(report.namespaces()));
+    report
+        .survey()
+        .map(SurveyView::new)
+        .ifPresent(
+            plan -> {
+              terminal.lines(plan.lines());
+              plan.addTo(json);
+            });
+    htmlFile.ifPresent(file -> writePage(file, report));
     terminal.document("migrate", json);
     return exitCode(report);
   }
 
+  private void writePage(String file, MigrationReport report) {
+    FleetOverview overview =
+        new FleetOverview(report.tables().stream().map(FleetRows::of).toList());
+    if (report.survey().isPresent()) {
+      session.writeReport(
+          file,
+          "Migration plan",
+          page ->
+              new SurveyView(report.survey().get())
+                  .write(page, overview, Documents.label(request.level())));
+      return;
+    }
+    long copied = report.tables().stream().mapToLong(table -> table.copy().bytes()).sum();
+    List<HtmlReport.Section> sections =
+        report.tables().stream().map(MigrateReport::section).toList();
+    session.writeReport(
+        file,
+        "Table migration",
+        page ->
+            HtmlReport.write(
+                page, overview, Map.of("copied by this run", Quantities.bytes(copied)), sections));
+  }
+
   private void printOne(TableOutcome table, JsonObject json) {
-    session.terminal().lines(MoveText.lines(table, dryRun));
+    session.terminal().lines(MoveText.lines(table, isDryRun()));
     if (table.error().isPresent()) {
       json.put("error", Documents.error(table.error().get()));
       session.terminal().error(table.error().get());
@@ -127,6 +164,9 @@ record MigrateReport(Session session, SelectionOptions selecting, boolean dryRun
       return ExitCode.CHECK_FAILED;
     }
     TableOutcome table = report.tables().get(0);
+    if (table.outcome() != TableOutcome.Outcome.FAILED) {
+      return ExitCode.CHECK_FAILED;
+    }
     return table.error().isPresent()
         ? ExitCode.of(table.error().get())
         : ExitCode.of(table.verification().orElseThrow());
@@ -141,13 +181,8 @@ record MigrateReport(Session session, SelectionOptions selecting, boolean dryRun
   }
 
   private FleetText.Row row(TableOutcome table) {
-    Optional<FileCounts> planned =
-        dryRun ? table.plan().map(RewriteResult::tally) : Optional.empty();
-    Optional<String> shared =
-        table
-            .verification()
-            .filter(result -> result.sharing() == Verification.Sharing.YES)
-            .flatMap(VerificationText::sharing);
+    Optional<FileCounts> planned = isDryRun() ? Optional.of(table.toMove()) : Optional.empty();
+    Optional<String> shared = table.verification().flatMap(FleetRows::sharedStorage);
     return new FleetText.Row(
         table.name(),
         table.outcome().label(),

@@ -41,9 +41,16 @@ final class MoveOptions {
         MigrateRequest.builder(mapping.requirePrefixes())
             .with(MigrateRequest.Flag.CURRENT_SNAPSHOT_ONLY, mapping.currentSnapshotOnly)
             .with(MigrateRequest.Flag.ALLOW_DORMANT_DELETES, mapping.allowDormantDeletes)
+            .with(MigrateRequest.Flag.NO_VIEWS, selecting.noViews)
             .with(MigrateRequest.Flag.SIDE_BY_SIDE, sideBySide);
     Optional.ofNullable(stateDir).ifPresent(request::stateDir);
     return request;
+  }
+
+  /** The state folder that these options imply, or the folder that holds it. */
+  Optional<String> stateFolder() {
+    return Optional.ofNullable(stateDir)
+        .or(() -> mapping.prefixes().targetPrefixes().stream().findFirst());
   }
 
   TableQuery query() {

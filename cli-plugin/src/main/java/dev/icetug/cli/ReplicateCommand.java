@@ -19,6 +19,7 @@ import dev.icetug.migrator.table.MigrateRequest;
 import dev.icetug.verifier.options.VerifyOptions;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.Timer;
 import java.util.TimerTask;
@@ -143,7 +144,7 @@ final class ReplicateCommand implements Subcommand {
       Replicator replicator =
           new Operations(session.sides(), context)
               .replicator(catalogs, move.query(), request, log::add);
-      return print(runWatched(replicator, log), invocation.terminal());
+      return print(runWatched(replicator, invocation.command(), log), invocation.terminal());
     }
   }
 
@@ -168,14 +169,15 @@ final class ReplicateCommand implements Subcommand {
   }
 
   /** The figures are refreshed by a thread of their own, so that they go on while a store hangs. */
-  private Replicator.Status runWatched(Replicator replicator, ReplicationLog log) {
+  private Replicator.Status runWatched(
+      Replicator replicator, List<String> command, ReplicationLog log) {
     Timer timer = new Timer("icetug-metrics", true);
     try (ReplicationMetrics metrics = new ReplicationMetrics(replicator::status)) {
       Optional.ofNullable(metricsPort).ifPresent(metrics::serve);
       Optional.ofNullable(metricsFile).ifPresent(metrics::writeTo);
       Refresh refresh = new Refresh(replicator, metrics, log);
       timer.schedule(refresh, REFRESH.toMillis(), REFRESH.toMillis());
-      Replicator.Status status = replicator.run();
+      Replicator.Status status = replicator.run(command);
       refresh.run();
       return status;
     } finally {

@@ -5,11 +5,8 @@ import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.select.TableQuery;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.iceberg.catalog.Namespace;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -67,12 +64,10 @@ final class SelectionOptions {
       description = "Not the tables whose names match.")
   private List<String> excluded = new ArrayList<>();
 
-  @Option(
-      names = "--rename-namespace",
-      paramLabel = "OLD=NEW",
-      order = 57,
-      description = "Use another namespace in the target catalog.")
-  private List<String> renamed = new ArrayList<>();
+  @Mixin RenameOption renaming = new RenameOption();
+
+  @Option(names = "--no-views", order = 57, description = "Leave Iceberg views out.")
+  boolean noViews;
 
   @Mixin CatalogOptions catalogs = new CatalogOptions();
 
@@ -99,12 +94,7 @@ final class SelectionOptions {
   }
 
   CatalogPair defineCatalogs(SharedOptions shared, Invocation invocation) {
-    Map<Namespace, Namespace> namespaceNames = new HashMap<>();
-    Pairs.settings("--rename-namespace", renamed)
-        .forEach(
-            (old, now) ->
-                namespaceNames.put(TableNames.parseNamespace(old), TableNames.parseNamespace(now)));
-    return catalogs.define(shared, invocation, sourceCatalog, namespaceNames);
+    return catalogs.define(shared, invocation, sourceCatalog, renaming.namespaces());
   }
 
   TableQuery.Builder query() {
@@ -114,6 +104,7 @@ final class SelectionOptions {
         .names(names.stream().map(TableNames::parse).toList())
         .namespaces(namespaces.stream().map(TableNames::parseNamespace).toList())
         .included(included)
-        .excluded(excluded);
+        .excluded(excluded)
+        .withoutViews(noViews);
   }
 }

@@ -2,6 +2,9 @@ package dev.icetug.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.icetug.cli.output.FleetOverview;
+import dev.icetug.cli.output.FleetRows;
+import dev.icetug.cli.output.HtmlPage;
 import dev.icetug.cli.output.HtmlReport;
 import dev.icetug.cli.output.ProgressDisplay;
 import dev.icetug.cli.output.Terminal;
@@ -11,11 +14,20 @@ import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.migrator.service.Operations;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The storage and threads of one command. */
-record Session(StoragePair sides, RunContext context, ProgressDisplay progress, Terminal terminal)
+record Session(
+    StoragePair sides,
+    RunContext context,
+    ProgressDisplay progress,
+    Terminal terminal,
+    List<String> command)
     implements AutoCloseable {
   /** Clears the progress bar and shows the warnings. Results are printed after this. */
   void endOfWork() {
@@ -34,10 +46,28 @@ record Session(StoragePair sides, RunContext context, ProgressDisplay progress, 
   }
 
   /** Writes an HTML report, in place of an earlier report but of nothing else. */
-  void writeReport(String file, String title, List<HtmlReport.Section> sections) {
-    String html = HtmlReport.render(title, Invocation.version(), Instant.now(), sections);
+  void writeReport(String file, String title, Consumer<HtmlPage> content) {
+    String stamp =
+        "%s, %s".formatted(Invocation.version(), Instant.now().truncatedTo(ChronoUnit.SECONDS));
+    String html = HtmlPage.render(title, stamp, content);
     sides.source().write(file, terminal.redactor().mask(html).getBytes(UTF_8), WriteMode.REPLACE);
     terminal.line("Report: " + file);
+  }
+
+  /** A report whose overview shows what the sections' verifications counted. */
+  void writeReport(String file, String title, List<HtmlReport.Section> sections) {
+    List<FleetOverview.Row> rows =
+        sections.stream()
+            .map(
+                section ->
+                    FleetRows.of(
+                        section.name(),
+                        section.outcome(),
+                        section.verification(),
+                        Optional.empty()))
+            .toList();
+    writeReport(
+        file, title, page -> HtmlReport.write(page, new FleetOverview(rows), Map.of(), sections));
   }
 
   /**
@@ -64,6 +94,6 @@ record Session(StoragePair sides, RunContext context, ProgressDisplay progress, 
   }
 
   Operations operations() {
-    return new Operations(sides, context);
+    return new Operations(sides, context, command);
   }
 }

@@ -175,6 +175,7 @@ final class SharedOptions {
         sides,
         new RunContext(new Parallel(threads), progress, new Warnings()),
         progress,
-        invocation.terminal());
+        invocation.terminal(),
+        invocation.command());
   }
 }

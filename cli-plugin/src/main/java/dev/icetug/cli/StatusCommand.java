@@ -1,11 +1,15 @@
 package dev.icetug.cli;
 
+import dev.icetug.cli.output.AuditPage;
 import dev.icetug.cli.output.FleetText;
 import dev.icetug.cli.output.ReplicaView;
 import dev.icetug.cli.output.Terminal;
+import dev.icetug.core.IcetugException;
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.Quantities;
+import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.service.RunStatus;
+import dev.icetug.migrator.state.AuditEvent;
 import dev.icetug.migrator.state.ReplicaStatus;
 import dev.icetug.migrator.state.RunRecord;
 import dev.icetug.migrator.state.TableState;
@@ -15,6 +19,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,8 +36,22 @@ final class StatusCommand implements Subcommand {
 
   @Parameters(
       paramLabel = "STATE_DIR",
-      description = "The state folder of migrate or replicate, or the folder that holds _icetug/.")
-  private String folder;
+      arity = "0..1",
+      description =
+          "The state folder of migrate or replicate, or the folder that holds _icetug/. Default:"
+              + " where the options of the move put it.")
+  private @Nullable String folder;
+
+  @Mixin private JobOption jobFile = new JobOption();
+
+  @Mixin private MoveOptions move = new MoveOptions();
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE",
+      order = 2,
+      description = "Also write the audit record as one HTML page.")
+  private @Nullable String report;
 
   @Option(
       names = "--all",
@@ -43,8 +63,19 @@ final class StatusCommand implements Subcommand {
 
   @Override
   public int run(Invocation invocation) {
-    try (Session session = shared.open(invocation)) {
-      RunStatus status = session.operations().status(folder);
+    String state =
+        Optional.ofNullable(folder)
+            .or(move::stateFolder)
+            .orElseThrow(
+                () ->
+                    IcetugException.usage(
+                        "Say which move to show.",
+                        "Give its STATE_DIR, its --target-prefix or its --job."));
+    CatalogPair catalogs = move.selecting.defineCatalogs(shared, invocation);
+    try (Session session = shared.open(invocation, catalogs)) {
+      Optional.ofNullable(report).ifPresent(session::checkReportName);
+      RunStatus status = session.operations().status(state);
+      List<AuditEvent> events = report == null ? List.of() : status.audit().all(session.context());
       session.endOfWork();
       JsonObject json =
           new JsonObject()
@@ -56,6 +87,13 @@ final class StatusCommand implements Subcommand {
         printReplication(status, session.terminal(), json);
       } else {
         printMigration(status, session.terminal(), json);
+      }
+      if (report != null) {
+        session.writeReport(
+            report,
+            "Migration audit",
+            new AuditPage(status, events, session.context().warnings())::write);
+        json.put("audit", events.stream().map(AuditEvent::toJson).toList());
       }
       session.terminal().document("status", json);
       return ExitCode.OK;

@@ -69,6 +69,19 @@ final class VerifyCommand implements Subcommand {
               + " is automatic after an upgrade.")
   private boolean logical;
 
+  @Option(
+      names = "--allow-ahead",
+      order = 15,
+      description = "Pass a target that contains the source and has been written since.")
+  private boolean allowAhead;
+
+  @Option(
+      names = "--state-dir",
+      paramLabel = "DIR",
+      order = 16,
+      description = "The state of the move, if it was not kept in the default place.")
+  private @Nullable String stateDir;
+
   @Mixin private SelectionOptions selecting = new SelectionOptions();
 
   @Mixin private MappingOptions mapping = new MappingOptions();
@@ -152,6 +165,8 @@ final class VerifyCommand implements Subcommand {
             .baseline(baseline)
             .target(target)
             .staged(staged)
+            .stateDir(stateDir)
+            .namespaces(selecting.renaming.namespaces())
             .build();
     try (Session session = shared.open(invocation)) {
       Optional.ofNullable(report).ifPresent(session::checkReportName);
@@ -184,11 +199,13 @@ final class VerifyCommand implements Subcommand {
       mapping.requirePrefixes();
     }
     VerifyOptions options = options();
-    TableQuery query = selecting.query().build();
+    TableQuery query =
+        selecting.query().passedOver(Optional.ofNullable(stateDir).stream().toList()).build();
     CatalogPair catalogs = selecting.defineCatalogs(shared, invocation);
     try (Session session = shared.open(invocation, catalogs)) {
       Optional.ofNullable(report).ifPresent(session::checkReportName);
-      FleetVerdict verdict = session.operations().verifyAll(catalogs, query, options);
+      FleetVerdict verdict =
+          session.operations().verifyAll(catalogs, query, options, Optional.ofNullable(stateDir));
       session.endOfWork();
       return FleetVerifyReport.print(session, verdict, Optional.ofNullable(report));
     }
@@ -202,6 +219,11 @@ final class VerifyCommand implements Subcommand {
     if (baseline != null && !preserve.attributes().isEmpty()) {
       throw IcetugException.usage(
           "A baseline holds no attributes for --preserve to compare.", "Give --source.");
+    }
+    if (allowAhead && (baseline != null || staged != null)) {
+      throw IcetugException.usage(
+          "--allow-ahead compares a source with a published copy.",
+          "Leave it out with --baseline or --staged.");
     }
     if (showRows < 0) {
       throw IcetugException.usage("--show-rows cannot be negative.");
@@ -220,6 +242,9 @@ final class VerifyCommand implements Subcommand {
             .showRows(showRows)
             .preserve(preserve.attributes());
     job.options(engine == Engine.MAPREDUCE, "mapreduce").ifPresent(asked::job);
+    if (allowAhead) {
+      asked.mode(VerifyOptions.ComparisonMode.AHEAD);
+    }
     VerifyOptions options = asked.build();
     return logical ? options.logical(VerifyOptions.ComparisonMode.REWRITTEN) : options;
   }

@@ -8,6 +8,7 @@ import dev.icetug.core.Warnings;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.plan.FileCounts;
 import dev.icetug.core.plan.FileKind;
+import dev.icetug.migrator.fleet.NamespaceOutcome;
 import dev.icetug.migrator.table.Lag;
 import dev.icetug.migrator.table.TableOutcome;
 import dev.icetug.rewriter.RewriteResult;
@@ -19,6 +20,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
@@ -141,23 +143,28 @@ public final class Documents {
   }
 
   static List<JsonObject> findings(List<BoundedGroups.Group<FindingCode, Finding>> groups) {
+    return findings(groups, Wording.OF_A_COPY);
+  }
+
+  static List<JsonObject> findings(
+      List<BoundedGroups.Group<FindingCode, Finding>> groups, Wording wording) {
     return groups.stream()
         .flatMap(group -> group.samples().stream())
-        .map(Documents::finding)
+        .map(finding -> finding(finding, wording))
         .toList();
   }
 
-  private static JsonObject finding(Finding finding) {
+  private static JsonObject finding(Finding finding, Wording wording) {
     return new JsonObject()
         .put("code", finding.code().name())
         .put("severity", label(finding.code().severity()))
-        .put("side", label(finding.side()))
+        .put("side", wording.side(finding))
         .put("location", finding.location())
         .put("message", finding.message())
-        .put("next_step", finding.code().nextStep());
+        .put("next_step", wording.nextStep(finding.code()));
   }
 
-  private static JsonObject totals(Verification.Totals side) {
+  static JsonObject totals(Verification.Totals side) {
     return new JsonObject()
         .put("metadata", side.metadataFile())
         .put("snapshots", side.snapshots())
@@ -174,13 +181,14 @@ public final class Documents {
         .put("total_bytes", coverage.totalBytes());
   }
 
-  private static @Nullable Long orNull(OptionalLong value) {
+  static @Nullable Long orNull(OptionalLong value) {
     return value.isPresent() ? value.getAsLong() : null;
   }
 
   public static JsonObject move(TableOutcome move) {
     return new JsonObject()
         .put("name", move.name())
+        .put("kind", move.view() ? "view" : "table")
         .put("outcome", move.outcome().label())
         .put("source_metadata", move.sourceMetadata().orElse(null))
         .put("target_metadata", move.targetMetadata().orElse(null))
@@ -191,9 +199,25 @@ public final class Documents {
         .put("discarded_metadata", move.discarded().orElse(null))
         .put("reason", move.reason().orElse(null))
         .put("error", move.error().map(Documents::error).orElse(null))
-        .put("plan", move.plan().map(Documents::plan).orElse(null))
+        .put("plan", planOf(move).orElse(null))
         .put("copy", copy(move.copy()))
         .put("verification", move.verification().map(Documents::verification).orElse(null))
         .put("warnings", warnings(move.warnings()));
+  }
+
+  private static Optional<JsonObject> planOf(TableOutcome move) {
+    if (move.view() && move.error().isEmpty() && move.verification().isEmpty()) {
+      return Optional.of(tally(move.toMove()).put("roots", List.of()).put("problems", List.of()));
+    }
+    return move.plan().map(Documents::plan);
+  }
+
+  public static JsonObject namespace(NamespaceOutcome namespace) {
+    return new JsonObject()
+        .put("name", namespace.source().toString())
+        .put("target_name", namespace.target().toString())
+        .put("outcome", namespace.outcome().label())
+        .put("kept_properties", namespace.kept())
+        .put("reason", namespace.reason().orElse(null));
   }
 }

@@ -3,17 +3,31 @@ package dev.icetug.cli.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.icetug.core.Quantities;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** The markup of a self-contained page, with no scripts and nothing to fetch. */
 public final class HtmlPage {
+  private static final int MAX_BARS = 15;
+
   private final StringBuilder html = new StringBuilder();
 
-  HtmlPage(String title) {
+  /** {@code stamp} says what made the page, and when. */
+  public static String render(String title, String stamp, Consumer<HtmlPage> content) {
+    HtmlPage page = new HtmlPage(title, stamp);
+    content.accept(page);
+    return page.html + "</body>\n</html>\n";
+  }
+
+  private HtmlPage(String title, String stamp) {
     markup("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n")
         .markup("<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n")
         .markup(
@@ -21,7 +35,8 @@ public final class HtmlPage {
                 + " 'unsafe-inline'\">\n")
         .element("title", "", title)
         .markup("<style>\n" + style() + "</style>\n</head>\n<body>\n")
-        .element("h1", "", title);
+        .element("h1", "", title)
+        .element("p", "muted", stamp);
   }
 
   private static String style() {
@@ -73,7 +88,49 @@ public final class HtmlPage {
     }
   }
 
-  String finish() {
-    return html + "</body>\n</html>\n";
+  /** The figures that a reader sees first, by their labels. */
+  void tiles(Map<String, String> figures) {
+    markup("<div class=\"tiles\">\n");
+    figures.forEach(
+        (label, figure) ->
+            markup("<div>").element("b", "", figure).element("span", "", label).markup("</div>\n"));
+    markup("</div>\n");
+  }
+
+  /** A bar for each of the largest sizes, and one for the rest. */
+  void chart(String heading, Map<String, Long> bytes) {
+    List<Map.Entry<String, Long>> bars = new ArrayList<>(bytes.entrySet());
+    bars.sort(Map.Entry.<String, Long>comparingByValue().reversed());
+    if (bars.size() > MAX_BARS) {
+      List<Map.Entry<String, Long>> rest = bars.subList(MAX_BARS - 1, bars.size());
+      Map.Entry<String, Long> others =
+          Map.entry(
+              Quantities.count(rest.size(), "other"),
+              rest.stream().mapToLong(Map.Entry::getValue).sum());
+      rest.clear();
+      bars.add(others);
+    }
+    long longest = bars.stream().mapToLong(Map.Entry::getValue).max().orElse(0);
+    if (longest == 0) {
+      return;
+    }
+    element("h2", "", heading).markup("<table class=\"chart\">\n");
+    for (Map.Entry<String, Long> bar : bars) {
+      markup("<tr>").element("td", "", bar.getKey());
+      markup(
+          String.format(
+              Locale.ROOT,
+              "<td><div style=\"width: %.1f%%\"></div></td>",
+              100.0 * bar.getValue() / longest));
+      element("td", "", Quantities.bytes(bar.getValue())).markup("</tr>\n");
+    }
+    markup("</table>\n");
+  }
+
+  /** Something that the reader unfolds. */
+  void folded(String summary, Runnable content) {
+    markup("<details>").element("summary", "", summary);
+    content.run();
+    markup("</details>\n");
   }
 }

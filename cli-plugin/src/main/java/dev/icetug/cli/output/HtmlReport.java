@@ -5,16 +5,12 @@ import dev.icetug.core.Quantities;
 import dev.icetug.verifier.findings.Finding;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Verification;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One page of evidence about any number of tables. */
@@ -47,36 +43,33 @@ public final class HtmlReport {
 
   private final HtmlPage page;
 
-  private HtmlReport(String title) {
-    this.page = new HtmlPage(title);
+  private HtmlReport(HtmlPage page) {
+    this.page = page;
   }
 
-  public static String render(
-      String title, String toolVersion, Instant time, List<Section> sections) {
-    HtmlReport report = new HtmlReport(title);
-    report.page.element(
-        "p", "muted", "%s, %s".formatted(toolVersion, time.truncatedTo(ChronoUnit.SECONDS)));
+  /** {@code overview} has a row for each section. A page of one table shows only its evidence. */
+  public static void write(
+      HtmlPage page,
+      FleetOverview overview,
+      Map<String, String> moreTotals,
+      List<Section> sections) {
+    HtmlReport report = new HtmlReport(page);
     if (sections.size() == 1) {
       report.details(sections.get(0));
-    } else {
-      report.fleet(sections);
+      return;
     }
-    return report.page.finish();
-  }
-
-  /** Tables that need attention come first, and are unfolded. */
-  private void fleet(List<Section> sections) {
-    Map<String, Long> counts =
-        sections.stream()
-            .collect(Collectors.groupingBy(Section::outcome, TreeMap::new, Collectors.counting()));
     page.element(
         "p",
         "verdict "
             + sections.stream().map(HtmlReport::tone).min(Comparator.naturalOrder()).orElse("good"),
-        Quantities.count(sections.size(), "table")
-            + counts.entrySet().stream()
-                .map(count -> Quantities.number(count.getValue()) + " " + count.getKey())
-                .collect(Collectors.joining(", ", ": ", "")));
+        overview.counts());
+    overview.write(page, moreTotals);
+    page.element("h2", "", "Evidence")
+        .folded("What was found in each table", () -> report.evidence(sections));
+  }
+
+  /** Tables that need attention come first, and are unfolded. */
+  private void evidence(List<Section> sections) {
     for (Section section :
         sections.stream().sorted(Comparator.comparing(HtmlReport::tone)).toList()) {
       page.markup(tone(section).equals("good") ? "<details>" : "<details open>")
@@ -89,24 +82,18 @@ public final class HtmlReport {
     }
   }
 
-  /** The style of an outcome. In alphabetical order, the worst comes first. */
   private static String tone(Section section) {
-    if (List.of("fail", "failed", "blocked").contains(section.outcome())
-        || section
-            .verification()
-            .filter(result -> result.outcome() == Verification.Outcome.FAIL)
-            .isPresent()) {
+    if (section
+        .verification()
+        .filter(result -> result.outcome() == Verification.Outcome.FAIL)
+        .isPresent()) {
       return "bad";
     }
-    boolean shared =
-        section
-            .verification()
-            .filter(result -> result.sharing() == Verification.Sharing.YES)
-            .flatMap(VerificationText::sharing)
-            .isPresent();
-    return shared || List.of("not-verified", "skipped").contains(section.outcome())
+    String tone = FleetOverview.tone(section.outcome());
+    return tone.equals("good")
+            && section.verification().flatMap(FleetRows::sharedStorage).isPresent()
         ? "doubt"
-        : "good";
+        : tone;
   }
 
   private void details(Section section) {
@@ -184,6 +171,11 @@ public final class HtmlReport {
   }
 
   static void findings(HtmlPage page, BoundedGroups.Group<FindingCode, Finding> group) {
+    findings(page, group, Wording.OF_A_COPY);
+  }
+
+  static void findings(
+      HtmlPage page, BoundedGroups.Group<FindingCode, Finding> group, Wording wording) {
     FindingCode code = group.key();
     page.markup("<h3>");
     page.element(
@@ -192,14 +184,12 @@ public final class HtmlReport {
         VerificationText.severity(code));
     page.element("span", "", "%s (%s)".formatted(code, Quantities.number(group.count())))
         .markup("</h3>\n");
-    page.element("p", "", code.meaning() + ". Next step: " + code.nextStep());
+    page.element("p", "", wording.meaning(code) + ". Next step: " + wording.nextStep(code));
     page.table(
         "findings",
         List.of("Side", "Location", "What was found"),
         group.samples().stream()
-            .map(
-                finding ->
-                    List.of(Documents.label(finding.side()), finding.location(), finding.message()))
+            .map(finding -> List.of(wording.side(finding), finding.location(), finding.message()))
             .toList());
     if (group.count() > group.samples().size()) {
       page.element(

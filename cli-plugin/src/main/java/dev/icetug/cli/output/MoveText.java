@@ -1,11 +1,16 @@
 package dev.icetug.cli.output;
 
 import dev.icetug.core.Quantities;
+import dev.icetug.migrator.fleet.NamespaceOutcome;
 import dev.icetug.migrator.table.Lag;
 import dev.icetug.migrator.table.TableOutcome;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The move of one table in words. */
 public final class MoveText {
@@ -43,13 +48,19 @@ public final class MoveText {
       lines.add("A dry run compares no files. The move skips those that the target already has.");
       return lines;
     }
+    if (move.view() && move.error().isEmpty() && move.outcome() == TableOutcome.Outcome.PLANNED) {
+      return List.of(
+          "Dry run: nothing was written.",
+          "The view would be written to " + move.targetMetadata().orElseThrow());
+    }
     move.verification()
         .ifPresent(
             result -> {
               lines.addAll(VerificationText.lines(result));
               lines.add("");
             });
-    if (move.outcome() == TableOutcome.Outcome.FAILED) {
+    if (move.outcome() == TableOutcome.Outcome.FAILED
+        || move.outcome() == TableOutcome.Outcome.SKIPPED) {
       if (move.error().isEmpty()) {
         lines.add("Nothing new was published.");
       }
@@ -66,5 +77,21 @@ public final class MoveText {
                 .orElse("Metadata location to register: ")
             + move.targetMetadata().orElseThrow());
     return lines;
+  }
+
+  /** Nothing if no namespace needed anything. */
+  public static List<String> namespaces(List<NamespaceOutcome> namespaces) {
+    Map<TableOutcome.Outcome, Long> counts =
+        namespaces.stream()
+            .collect(
+                Collectors.groupingBy(
+                    NamespaceOutcome::outcome, TreeMap::new, Collectors.counting()));
+    if (Set.of(TableOutcome.Outcome.UP_TO_DATE).containsAll(counts.keySet())) {
+      return List.of();
+    }
+    return List.of(
+        counts.entrySet().stream()
+            .map(count -> Quantities.number(count.getValue()) + " " + count.getKey().label())
+            .collect(Collectors.joining(", ", "Namespaces: ", ".")));
   }
 }

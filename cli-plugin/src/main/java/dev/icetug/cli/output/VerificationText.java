@@ -128,19 +128,25 @@ public final class VerificationText {
   }
 
   public static List<String> findings(List<BoundedGroups.Group<FindingCode, Finding>> groups) {
+    return findings(groups, Wording.OF_A_COPY);
+  }
+
+  static List<String> findings(
+      List<BoundedGroups.Group<FindingCode, Finding>> groups, Wording wording) {
     List<String> lines = new ArrayList<>();
     for (BoundedGroups.Group<FindingCode, Finding> group : groups) {
       FindingCode code = group.key();
       lines.add(
           "%s %s (%s): %s."
-              .formatted(severity(code), code, Quantities.number(group.count()), code.meaning()));
+              .formatted(
+                  severity(code), code, Quantities.number(group.count()), wording.meaning(code)));
       group.samples().stream()
           .limit(SHOWN_FINDINGS)
           .forEach(finding -> lines.add("  " + finding.describe()));
       if (group.count() > SHOWN_FINDINGS) {
         lines.add("  ... and %s more".formatted(Quantities.number(group.count() - SHOWN_FINDINGS)));
       }
-      lines.add("  Next step: " + code.nextStep());
+      lines.add("  Next step: " + wording.nextStep(code));
       lines.add("");
     }
     return lines;
@@ -171,9 +177,7 @@ public final class VerificationText {
       case PASS ->
           "PASS: %s, verified at level %s%s."
               .formatted(
-                  result.scope() == Verification.Scope.WHOLE
-                      ? "the target is the same table"
-                      : "what is new is the same",
+                  whatPassed(result),
                   Documents.label(options.level()),
                   options.sample() < 1 ? " on a sample" : "");
       case FAIL -> "FAIL: the target is not the same table. Keep the source.";
@@ -218,5 +222,14 @@ public final class VerificationText {
     }
     return "Scope: %s. Safe to delete the source: %s"
         .formatted(Documents.label(result.scope()), answer);
+  }
+
+  private static String whatPassed(Verification result) {
+    if (result.options().mode() == VerifyOptions.ComparisonMode.AHEAD) {
+      return "the target contains the source";
+    }
+    return result.scope() == Verification.Scope.WHOLE
+        ? "the target is the same table"
+        : "what is new is the same";
   }
 }
