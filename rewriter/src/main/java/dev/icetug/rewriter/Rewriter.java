@@ -14,7 +14,6 @@ import dev.icetug.core.plan.Plan;
 import dev.icetug.core.plan.PlanHeader;
 import dev.icetug.core.plan.PlanWriter;
 import dev.icetug.core.plan.PlannedFile;
-import dev.icetug.core.storage.ArchiveCheck;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.rewriter.metadata.TableOutline;

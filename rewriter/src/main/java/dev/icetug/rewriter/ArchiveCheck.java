@@ -1,4 +1,4 @@
-package dev.icetug.core.storage;
+package dev.icetug.rewriter;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.ErrorCollector;
@@ -7,12 +7,14 @@ import dev.icetug.core.Parallel;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.location.LocationNormalizer;
 import dev.icetug.core.plan.PlannedFile;
+import dev.icetug.core.storage.Listings;
+import dev.icetug.core.storage.StoragePair;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.LoggerFactory;
 
 /** Finds the planned files that S3 has archived, before any file is copied. */
-public final class ArchiveCheck {
+final class ArchiveCheck {
   private static final int BATCH = 10_000;
 
   private final StoragePair sides;
@@ -22,14 +24,14 @@ public final class ArchiveCheck {
   private final List<PlannedFile> batch = new ArrayList<>();
   private boolean unreachable;
 
-  public ArchiveCheck(StoragePair sides, Parallel parallel, ErrorCollector refusals) {
+  ArchiveCheck(StoragePair sides, Parallel parallel, ErrorCollector refusals) {
     this.sides = sides;
     this.parallel = parallel;
     this.refusals = refusals;
     this.listings = new Listings(sides.source());
   }
 
-  public void add(PlannedFile file) {
+  void add(PlannedFile file) {
     if (!unreachable
         && !file.kind().isRewritten()
         && LocationNormalizer.isS3(sides.source().qualifiedAddress(file.source()))) {
@@ -41,7 +43,7 @@ public final class ArchiveCheck {
   }
 
   /** Looks at the files that were added since it was last called. */
-  public void flush() {
+  void flush() {
     try {
       parallel.forEach(batch, this::check);
     } catch (IcetugException e) {
