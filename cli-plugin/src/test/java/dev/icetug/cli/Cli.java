@@ -60,6 +60,15 @@ public final class Cli {
       }
     }
 
+    public JsonNode table(String name) {
+      return json()
+          .path("tables")
+          .valueStream()
+          .filter(table -> table.path("name").asText().equals(name))
+          .findFirst()
+          .orElseThrow(() -> new AssertionError("No table " + name + " in " + out));
+    }
+
     public JsonNode table() {
       return json().at("/tables/0");
     }

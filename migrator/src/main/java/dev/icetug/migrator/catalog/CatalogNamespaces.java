@@ -3,6 +3,7 @@ package dev.icetug.migrator.catalog;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.location.Locations;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,7 +60,7 @@ public record CatalogNamespaces(TableCatalog catalog) {
         "create the namespace " + namespace,
         () -> {
           try {
-            catalog.operations().createNamespace(namespaces(), namespace, properties);
+            catalog.operations().createNamespace(namespaces(), namespace, nullSafe(properties));
             return true;
           } catch (AlreadyExistsException raced) {
             return false;
@@ -70,7 +71,7 @@ public record CatalogNamespaces(TableCatalog catalog) {
   public void add(Namespace namespace, Map<String, String> properties) {
     catalog.call(
         "set properties of the namespace " + namespace,
-        () -> namespaces().setProperties(namespace, properties));
+        () -> namespaces().setProperties(namespace, nullSafe(properties)));
   }
 
   /** Whether the catalog answered and said no, so that asking again would not help. */
@@ -83,6 +84,11 @@ public record CatalogNamespaces(TableCatalog catalog) {
                     || cause instanceof IllegalArgumentException
                     || cause instanceof BadRequestException
                     || cause instanceof ValidationException);
+  }
+
+  /** Iceberg's REST client asks a map for the key null, which a sorted or immutable one refuses. */
+  private static Map<String, String> nullSafe(Map<String, String> properties) {
+    return new HashMap<>(properties);
   }
 
   private SupportsNamespaces namespaces() {

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -115,6 +116,9 @@ final class NamespaceMigration {
     boolean dryRun = setup.request().has(MigrateRequest.Flag.DRY_RUN);
     Optional<Map<String, String>> found = target.properties(renamed);
     if (found.isEmpty() && (dryRun || create(renamed, wanted))) {
+      if (!dryRun) {
+        warnOfDropped(renamed, wanted);
+      }
       return new NamespaceOutcome(
           namespace,
           renamed,
@@ -130,6 +134,7 @@ final class NamespaceMigration {
       outcome = dryRun ? Outcome.PLANNED : Outcome.MIGRATED;
       if (!dryRun) {
         target.add(renamed, wanted);
+        warnOfDropped(renamed, wanted);
       }
     }
     return new NamespaceOutcome(namespace, renamed, outcome, kept, Optional.empty());
@@ -193,6 +198,21 @@ final class NamespaceMigration {
           "The namespace %s has the location that the target catalog chose, and not %s. %s"
               .formatted(namespace, location, e.problem()));
       return created;
+    }
+  }
+
+  /** A catalog may accept a property and not store it, as Hive 2 does with a later comment. */
+  private void warnOfDropped(Namespace namespace, Map<String, String> given) {
+    Set<String> dropped = new TreeSet<>(given.keySet());
+    dropped.remove(CatalogNamespaces.LOCATION);
+    if (!dropped.isEmpty()) {
+      dropped.removeAll(target.properties(namespace).orElse(Map.of()).keySet());
+    }
+    if (!dropped.isEmpty()) {
+      warnOfLoss(
+          namespace,
+          "The catalog %s did not keep %s of the namespace %s."
+              .formatted(target.catalog().name(), String.join(", ", dropped), namespace));
     }
   }
 
