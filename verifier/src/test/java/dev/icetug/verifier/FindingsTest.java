@@ -24,6 +24,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
@@ -429,12 +430,18 @@ class FindingsTest {
 
   @Test
   void everyCodeHasACaseAndARowInTheManual() throws IOException {
+    // CheckTest and AheadTest plant these, which no plain comparison gives.
+    EnumSet<FindingCode> ofOtherCommands =
+        EnumSet.of(
+            FindingCode.WRONG_COUNT,
+            FindingCode.OLD_METADATA_UNREADABLE,
+            FindingCode.DESCENT_UNKNOWN);
     assertThat(
             Stream.concat(
                     cases().map(Case::code),
                     Format3FaultsTest.cases().map(Format3FaultsTest.Case::code))
                 .distinct())
-        .containsExactlyInAnyOrder(FindingCode.values());
+        .containsExactlyInAnyOrderElementsOf(EnumSet.complementOf(ofOtherCommands));
     assertThat(Files.readString(Path.of("..").resolve("docs/verification.md")))
         .contains(Stream.of(FindingCode.values()).map(code -> "| `" + code + "` |").toList());
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.icetug.core.BoundedGroups;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.JsonObject;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.location.Locations;
@@ -12,7 +13,7 @@ import dev.icetug.core.location.Mapping;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.MappingSpec;
-import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.MetadataHome;
 import dev.icetug.core.table.ViewFile;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.TableCatalog;
@@ -32,7 +33,9 @@ import dev.icetug.migrator.table.TableRef;
 import dev.icetug.migrator.table.TableResult;
 import dev.icetug.verifier.check.Checked;
 import dev.icetug.verifier.check.TableCheck;
+import dev.icetug.verifier.findings.Finding;
 import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.options.VerifyOptions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -101,19 +104,23 @@ public record Repair(
     Storage storage = sides.target();
     String found =
         new SourceTables(storage, Optional.empty()).read(table, context.warnings()).file();
-    String recorded = TableIdentity.read(storage, found).location();
+    boolean view = ViewFile.isView(storage, found);
+    JsonObject metadata =
+        view
+            ? ViewFile.read(storage, found).json()
+            : TableDocument.read(found, storage.open(found)).root();
     String holder = Locations.parent(found);
     String folder = Locations.name(holder).equals("metadata") ? Locations.parent(holder) : holder;
     TableOutcome.Builder report =
         TableOutcome.builder(table, context.warnings()).sourceMetadata(found);
-    if (ViewFile.isView(storage, found)) {
+    if (view) {
       report.view();
     }
     String file = found;
     Outcome outcome = Outcome.UP_TO_DATE;
     Optional<Mapping> mapping = Optional.empty();
-    if (!storage.normalizer().contains(storage.canonical(recorded), storage.canonical(found))) {
-      mapping = Optional.of(OldPrefix.of(recorded, folder, storage.normalizer()));
+    if (!MetadataHome.holds(storage, found, metadata)) {
+      mapping = Optional.of(OldPrefix.of(metadata.text("location"), folder, storage.normalizer()));
       TableOutcome rewritten = rewrite(found, folder, mapping.get(), context);
       file = rewritten.targetMetadata().orElseThrow();
       outcome = rewritten.outcome();
@@ -155,6 +162,10 @@ public record Repair(
     List<Mapping> mounts = new ArrayList<>(storage.mounts());
     mappings.forEach(
         mapping -> mounts.add(new Mapping(mapping.from(), storage.address(mapping.to()))));
+    // The copy may lie inside the old prefix, and its own files are where they are.
+    if (storage.normalizer().contains(workedOut.from(), workedOut.to())) {
+      mounts.add(new Mapping(workedOut.to(), storage.address(workedOut.to())));
+    }
     // A synced copy may bring a state of its own, which must stay as it is.
     String state = Locations.join(folder, StateFolder.DEFAULT_NAME + "/repair");
     MigrateRequest move =
@@ -178,18 +189,24 @@ public record Repair(
         new FleetMigration(setup, Selection.of(asRecorded), quiet).run(command).tables().get(0);
     passOn(quiet.warnings(), context.warnings());
     if (outcome.outcome() == Outcome.FAILED) {
-      throw outcome
-          .error()
-          .orElseGet(
-              () ->
-                  new IcetugException(
-                      ErrorCode.DAMAGED_FILE,
-                      folder,
-                      "%s is not a whole table. %s."
-                          .formatted(folder, outcome.reason().orElseThrow()),
-                      "Copy the files that it names again."));
+      throw outcome.error().orElseGet(() -> notWhole(folder, outcome.verification().orElseThrow()));
     }
     return outcome;
+  }
+
+  private static IcetugException notWhole(String folder, Verification check) {
+    Finding first =
+        check.findings().stream()
+            .filter(group -> group.key().severity() != Finding.Severity.WARNING)
+            .findFirst()
+            .orElseThrow()
+            .samples()
+            .get(0);
+    return new IcetugException(
+        ErrorCode.DAMAGED_FILE,
+        first.location(),
+        "%s is not a whole table: %s at %s.".formatted(folder, first.code(), first.location()),
+        "Restore that file. If only older snapshots need it, add --current-snapshot-only.");
   }
 
   /** That both sides are one store is the point here, and no danger. */

@@ -5,6 +5,7 @@ import dev.icetug.core.JsonObject;
 import dev.icetug.core.Progress;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.MetadataHome;
 import dev.icetug.core.table.ViewFile;
 import dev.icetug.verifier.findings.Finding.Side;
 import dev.icetug.verifier.findings.FindingCode;
@@ -77,7 +78,7 @@ public final class TableCheck {
   }
 
   private Checked checkView(ViewFile view, FindingCode whenElsewhere) {
-    checkPlace(view.file(), view.location(), view.json(), whenElsewhere);
+    checkPlace(view.file(), view.json(), whenElsewhere);
     return new Checked(
         level,
         view.uuid(),
@@ -93,7 +94,7 @@ public final class TableCheck {
     if (unsupported.isPresent()) {
       throw unsupported.get();
     }
-    checkPlace(document.file(), document.location(), document.root(), whenElsewhere);
+    checkPlace(document.file(), document.root(), whenElsewhere);
     LiveTable table = LiveTable.anywhere(storage, document, context.parallel());
     checkOlderMetadata(table);
     try (FilesCheck files = new FilesCheck(table, findings)) {
@@ -121,19 +122,11 @@ public final class TableCheck {
     }
   }
 
-  private void checkPlace(
-      String file, String location, JsonObject metadata, FindingCode whenElsewhere) {
-    for (String home :
-        List.of(
-            location,
-            metadata.object("properties").findText("write.metadata.path").orElse(location))) {
-      if (storage.normalizer().contains(storage.canonical(home), storage.canonical(file))
-          || (storage.isLocal(home)
-              && storage.normalizer().contains(storage.resolved(home), storage.resolved(file)))) {
-        return;
-      }
+  private void checkPlace(String file, JsonObject metadata, FindingCode whenElsewhere) {
+    if (!MetadataHome.holds(storage, file, metadata)) {
+      findings.target(
+          whenElsewhere, file, "it describes the table at " + metadata.text("location"));
     }
-    findings.target(whenElsewhere, file, "it describes the table at " + location);
   }
 
   private void checkOlderMetadata(LiveTable table) {
