@@ -78,9 +78,27 @@ public final class Decommission {
     return failure;
   }
 
+  /**
+   * Checks the output folder and removes its lists. Call it before anything that can fail, so that
+   * no earlier verdict is taken for this one.
+   */
+  public static void clearOutput(StoragePair sides, DecommissionRequest request) {
+    SourceArea area = new SourceArea(sides, request.mappings());
+    String folder = Locations.trim(area.storage().absolute(request.output()));
+    if (area.holds(area.folderKey(area.storage(), folder))) {
+      throw IcetugException.usage(
+          "--output lies in the storage that is to be freed.",
+          "Choose a folder outside the source prefixes.");
+    }
+    if (area.storage().file(folder).isPresent()) {
+      throw IcetugException.usage("%s is a file.".formatted(folder), "Give --output a folder.");
+    }
+    new FileLists(area, folder).removeOld();
+  }
+
   public DecommissionReport run() {
-    FileLists lists = new FileLists(area, outputFolder());
-    lists.removeOld();
+    FileLists lists =
+        new FileLists(area, Locations.trim(area.storage().absolute(request.output())));
     try (Claims claims = new Claims(area)) {
       Set<String> metadataFolders = ConcurrentHashMap.newKeySet();
       long files = list(claims, metadataFolders);
@@ -115,19 +133,6 @@ public final class Decommission {
       context.progress().begin("Writing the lists", Progress.UNKNOWN, Progress.UNKNOWN);
       return lists.write(claims);
     }
-  }
-
-  private String outputFolder() {
-    String folder = Locations.trim(area.storage().absolute(request.output()));
-    if (area.holds(area.folderKey(area.storage(), folder))) {
-      throw IcetugException.usage(
-          "--output lies in the storage that is to be freed.",
-          "Choose a folder outside the source prefixes.");
-    }
-    if (area.storage().file(folder).isPresent()) {
-      throw IcetugException.usage("%s is a file.".formatted(folder), "Give --output a folder.");
-    }
-    return folder;
   }
 
   /** Returns how many files there are. */

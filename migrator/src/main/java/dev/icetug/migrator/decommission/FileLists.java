@@ -37,7 +37,6 @@ record FileLists(SourceArea area, String folder) {
     return !UNPRINTABLE.matcher(location).find();
   }
 
-  /** A run that fails must not leave an earlier verdict behind. */
   void removeOld() {
     for (FileClass fileClass : FileClass.values()) {
       area.storage().delete(Locations.join(folder, fileClass.listName()));

@@ -361,6 +361,7 @@ public record Operations(StoragePair sides, RunContext context, List<String> com
       throw IcetugException.usage(
           "decommission needs --source-prefix, to know which storage is to be freed.");
     }
+    Decommission.clearOutput(sides, request);
     Instant began = Instant.now();
     try (Catalogs connected = connect(catalogs)) {
       StateSearch states =
