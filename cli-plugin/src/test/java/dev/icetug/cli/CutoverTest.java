@@ -149,7 +149,7 @@ class CutoverTest {
   }
 
   @Test
-  void viewsAreSkipped() {
+  void aViewOutsideThePrefixesFailsUnlessViewsAreLeft() {
     ((ViewCatalog) source)
         .buildView(TableIdentifier.of("sales", "recent"))
         .withSchema(TestTable.SCHEMA)
@@ -157,8 +157,9 @@ class CutoverTest {
         .withQuery("spark", "select 1")
         .create();
 
-    assertThat(migrate("a", "b").exits(0).json().path("counts").toString())
+    assertThat(migrate("a", "b", "--no-views").exits(0).json().path("counts").toString())
         .isEqualTo("{\"migrated\":1,\"skipped\":1}");
+    migrate("a", "b").exits(1).says("--no-views");
   }
 
   @Test

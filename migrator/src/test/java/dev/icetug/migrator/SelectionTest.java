@@ -104,14 +104,8 @@ db.files\
   }
 
   @Test
-  void aViewIsSkippedAsOneAndATableThatVanishesAfterTheListingFails() {
+  void aTableThatVanishesAfterTheListingFails() {
     lake.create("t").append(1);
-    lake.source
-        .buildView(Lake.id("v"))
-        .withSchema(TestTable.SCHEMA)
-        .withDefaultNamespace(Lake.DB)
-        .withQuery("spark", "select 1")
-        .create();
 
     Lake.Run run =
         FaultyCatalog.with(
@@ -123,8 +117,6 @@ db.files\
             lake::migrate);
 
     assertThat(run.failsWith(ErrorCode.NO_TABLE).table("db.t").outcome()).isEqualTo(Outcome.FAILED);
-    assertThat(run.table("db.v").outcome()).isEqualTo(Outcome.SKIPPED);
-    assertThat(run.table("db.v").error().orElseThrow().problem()).isEqualTo("db.v is a view.");
   }
 
   @Test

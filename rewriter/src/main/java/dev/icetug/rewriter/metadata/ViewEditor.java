@@ -54,6 +54,6 @@ public record ViewEditor(PrefixMap map, UnaryOperator<List<String>> namespaces) 
                     location,
                     "No prefix covers %s, which the view %s names."
                         .formatted(location, view.file()),
-                    "Add a --map for it."));
+                    "Add a --map for it, or leave the views with --no-views."));
   }
 }
