@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+from pathlib import Path
 from typing import Any
 
 from tally import require
@@ -33,3 +34,9 @@ def icetug(*arguments: str, exit_code: int = 0) -> dict[str, Any]:
         f"{result.stdout}{result.stderr}",
     )
     return json.loads(result.stdout)
+
+
+def sqlite_driver() -> str:
+    """The jar that icetug itself uses."""
+    jars = Path("target/launcher/classpath").read_text().strip().split(":")
+    return next(jar for jar in jars if "sqlite-jdbc" in jar)

@@ -24,6 +24,7 @@ from spark_evolution import SEEDS, check_random_upgrade
 from spark_reads import UNREADABLE_BY_SPARK, check_every_snapshot
 from spark_session import FOLDERS, local_spark
 from spark_upgrades import Rehearsal
+from spark_views import check_moved_view
 from spark_writes import WRITTEN_TABLES, check_source_untouched
 from tally import Check, Tally
 
@@ -133,6 +134,7 @@ def run_checks(tally: Tally, shared: Path, runtime_jar: Path, work: Path) -> Non
         ]
         tally.run(write_checks(spark, to_write))
         tally.run(evolution_checks(spark, work / FOLDERS))
+        tally.run({"Spark queries a moved view": partial(check_moved_view, spark, work / "views")})
         RECORDED_ROOT.unlink()
         shutil.rmtree(source)
         for checks in reads:

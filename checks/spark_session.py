@@ -9,6 +9,8 @@ from pathlib import Path
 from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
+from launcher import sqlite_driver
+
 CATALOG = "moved"
 # Its tables are found by their folders, under the folder of this name in the working folder.
 FOLDERS = "folders"
@@ -38,7 +40,7 @@ def _settings(runtime_jar: Path, work: Path) -> dict[str, str]:
     catalog = f"spark.sql.catalog.{CATALOG}"
     return {
         "spark.master": "local[2]",
-        "spark.driver.extraClassPath": str(runtime_jar.resolve()),
+        "spark.driver.extraClassPath": f"{runtime_jar.resolve()}:{sqlite_driver()}",
         "spark.driver.extraJavaOptions": (
             f"-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dderby.stream.error.file={work}/derby.log"
         ),

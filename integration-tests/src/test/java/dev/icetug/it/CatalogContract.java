@@ -8,13 +8,16 @@ import dev.icetug.cli.Cli;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.TestTable;
+import dev.icetug.testkit.TestViews;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
@@ -53,6 +56,10 @@ abstract class CatalogContract {
     return true;
   }
 
+  boolean knowsViews() {
+    return true;
+  }
+
   @BeforeAll
   void startCatalogs(@TempDir Path folder) throws IOException {
     dir = folder;
@@ -75,7 +82,8 @@ abstract class CatalogContract {
   private void create(Catalog catalog) {
     namespace = "sales" + NAMESPACES.incrementAndGet();
     name = TableIdentifier.of(namespace, "orders");
-    ((SupportsNamespaces) catalog).createNamespace(name.namespace());
+    ((SupportsNamespaces) catalog)
+        .createNamespace(name.namespace(), new HashMap<>(Map.of("comment", "Orders")));
     table =
         new TestTable(
                 catalog.createTable(
@@ -192,6 +200,34 @@ abstract class CatalogContract {
     Disk.remove(Path.of(table.location()));
     assertThat(new TestTable(tested.loadTable(name)).formatVersion()).isEqualTo(2);
     assertThat(Reading.ids(tested.loadTable(name))).containsExactly(1L, 3L, 4L);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"other, tested", "tested, other"})
+  void viewsAndNamespacesMoveAndAreCaughtUp(String from, String to) throws IOException {
+    assumeTrue(knowsViews());
+    Catalog source = from.equals("tested") ? tested : other;
+    Catalog target = from.equals("tested") ? other : tested;
+    create(source);
+
+    String view = namespace + ".recent";
+    UUID uuid =
+        new TestViews(source)
+            .create(view, dir + "/old/" + namespace + "/recent", "SELECT * FROM orders")
+            .uuid();
+
+    migrate(from, to, "--namespace", namespace).exits(0);
+    new TestViews(source).replace(view, "SELECT id FROM orders");
+    migrate(from, to, "--namespace", namespace, "--retire-source").exits(0);
+
+    Disk.remove(dir.resolve("old/" + namespace));
+    TestViews moved = new TestViews(target);
+    assertThat(moved.load(view).uuid()).isEqualTo(uuid);
+    assertThat(moved.load(view).versions()).hasSize(2);
+    assertThat(moved.sql(view)).isEqualTo("SELECT id FROM orders");
+    assertThat(new TestViews(source).has(view)).isFalse();
+    assertThat(((SupportsNamespaces) target).loadNamespaceMetadata(name.namespace()))
+        .containsEntry("comment", "Orders");
   }
 
   @Test

@@ -111,5 +111,10 @@ class CatalogsTest {
       servers.add(server);
       return server.catalogProperties(folder + "/warehouse");
     }
+
+    @Override
+    boolean knowsViews() {
+      return false;
+    }
   }
 }
