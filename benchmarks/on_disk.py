@@ -12,6 +12,7 @@ from measure import Cost, measure, median_of
 
 SMALL_HEAP = "-Xmx128m"
 VECTOR_HEAP = "-Xmx256m"
+FREEING_HEAP = "-Xmx256m"
 
 
 def rewrite(bench: Bench, java_options: str = "") -> Cost:
@@ -128,3 +129,32 @@ def fleet(bench: Bench) -> None:
     cost = migrate(bench, "--warehouse", bench.source)
     tables = json.loads(cost.output)["counts"]["migrated"]
     bench.report("migrate", cost, f"{1000 * cost.wall / tables:.1f} ms a table")
+
+
+def freeing(bench: Bench) -> None:
+    """Cuts the wide table over, and lists its old files in a small heap. The peer is find."""
+    bench.generate("wide", bench.source)
+    catalogs = bench.work / "catalogs.properties"
+    catalogs.write_text(
+        "".join(
+            f"{name}.type=jdbc\n{name}.uri=jdbc:sqlite:{bench.work}/{name}.db\n"
+            for name in ("old", "new")
+        )
+    )
+    entry = ["--catalogs", catalogs, "--target-catalog", "old", "--table", "db.wide"]
+    measure([ICETUG, "register", *entry, "-l", bench.source])
+    move = ["--catalogs", catalogs, "--source-catalog", "old", "--target-catalog", "new"]
+    move += ["-s", bench.source, "-t", bench.target]
+    measure([ICETUG, "migrate", *move, "--verify", "bytes", "--retire-source"])
+    lists = bench.work / "lists"
+    command = [ICETUG, "decommission", *move, "--output", lists, "--json"]
+    cost = measure(command, {"ICETUG_OPTS": FREEING_HEAP})
+    found = bench.work / "found"
+    listing = measure(["find", bench.source, "-type", "f", "-fprintf", found, "%s\\n"])
+    with (lists / "deletable.txt").open() as deletable, found.open() as every:
+        files = sum(1 for _ in deletable)
+        require(files == sum(1 for _ in every), "Not every file is deletable")
+    bench.report(f"decommission, {FREEING_HEAP}", cost, f"{files:,} files")
+    checked = verify(bench, "bytes", FREEING_HEAP)
+    bench.report("verify bytes", checked, f"decommission is {cost.wall / checked.wall:.1f}x this")
+    bench.report_peer("find", listing, cost)

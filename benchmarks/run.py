@@ -22,6 +22,7 @@ ON_DISK: dict[str, Callable[[Bench], object]] = {
     "rows": on_disk.rows,
     "vectors": on_disk.vectors,
     "fleet": on_disk.fleet,
+    "freeing": on_disk.freeing,
     "lag": replication.lag,
     "idle": replication.idle,
 }
