@@ -206,6 +206,23 @@ class StoredFormatsTest {
     assertThat(dir.resolve("moved/metadata/v2.metadata.json")).exists();
   }
 
+  @Test
+  void anAuditRecordIsShownWhole() throws IOException {
+    Disk.copy(Path.of("src/test/resources/formats/v2/audit"), dir.resolve("state/audit"));
+
+    JsonNode audit =
+        Cli.run("status", dir.resolve("state"), "--report", dir.resolve("audit.html"), "--json")
+            .exits(0)
+            .json()
+            .path("audit");
+
+    assertThat(audit.findValuesAsText("event"))
+        .containsExactly("started", "verified", "registered", "retired", "ended");
+    assertThat(dir.resolve("audit.html"))
+        .content()
+        .contains("operator@localhost", "db.orders", "--retire-source");
+  }
+
   private void commitAtSource(Consumer<ObjectNode> change) throws IOException {
     Path next =
         Files.copy(
