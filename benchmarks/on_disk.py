@@ -138,6 +138,7 @@ def freeing(bench: Bench) -> None:
     catalogs.write_text(
         "".join(
             f"{name}.type=jdbc\n{name}.uri=jdbc:sqlite:{bench.work}/{name}.db\n"
+            f"{name}.warehouse={bench.work}\n"
             for name in ("old", "new")
         )
     )

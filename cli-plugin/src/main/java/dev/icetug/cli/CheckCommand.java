@@ -33,7 +33,7 @@ import picocli.CommandLine.Option;
           + " bytes"
     })
 final class CheckCommand implements Subcommand {
-  @Mixin private JobOption jobFile = new JobOption();
+  @Mixin JobOption jobFile = new JobOption();
 
   @Option(
       names = {"-l", "--table-location"},

@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
             + " Deletes nothing. Exits with 0 only if no file is unmoved or in use.",
     footer = {"%nExample:", "  ${ROOT-COMMAND-NAME} decommission --job move.yaml --output verdict"})
 final class DecommissionCommand implements Subcommand {
-  @Mixin private JobOption jobFile = new JobOption();
+  @Mixin JobOption jobFile = new JobOption();
 
   @Option(
       names = "--output",

@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
       "      --target-catalog rest -s hdfs://nn/warehouse -t s3://lake"
     })
 final class MigrateCommand implements Subcommand {
-  @Mixin private JobOption jobFile = new JobOption();
+  @Mixin JobOption jobFile = new JobOption();
 
   @Mixin private MoveOptions move = new MoveOptions();
 

@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
 final class PruneCommand implements Subcommand {
   private static final int LISTED = 20;
 
-  @Mixin private JobOption jobFile = new JobOption();
+  @Mixin JobOption jobFile = new JobOption();
 
   @Mixin private MoveOptions move = new MoveOptions();
 

@@ -45,7 +45,7 @@ final class ReplicateCommand implements Subcommand {
   private static final Duration REFRESH = Duration.ofSeconds(1);
   private static final int LISTED = 50;
 
-  @Mixin private JobOption jobFile = new JobOption();
+  @Mixin JobOption jobFile = new JobOption();
 
   @Mixin private MoveOptions move = new MoveOptions();
 

@@ -42,7 +42,7 @@ final class StatusCommand implements Subcommand {
               + " where the options of the move put it.")
   private @Nullable String folder;
 
-  @Mixin private JobOption jobFile = new JobOption();
+  @Mixin JobOption jobFile = new JobOption();
 
   @Mixin private MoveOptions move = new MoveOptions();
 

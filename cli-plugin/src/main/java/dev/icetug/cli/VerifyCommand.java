@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
       "      --level rows --report orders.html"
     })
 final class VerifyCommand implements Subcommand {
-  @Mixin private JobOption jobFile = new JobOption();
+  @Mixin JobOption jobFile = new JobOption();
 
   @Option(
       names = "--source",
