@@ -12,6 +12,7 @@ import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.TableLocator;
 import dev.icetug.verifier.baseline.RecordedTable;
+import dev.icetug.verifier.check.TableCheck;
 import dev.icetug.verifier.compare.AheadCheck;
 import dev.icetug.verifier.compare.AttributeCheck;
 import dev.icetug.verifier.compare.CopyLayout;
@@ -64,6 +65,13 @@ import java.util.stream.Collectors;
  * readers than the rewriter's, and takes nothing from the plan.
  */
 public final class Verifier {
+  private static final Set<FindingCode> UNREADABLE =
+      Set.of(
+          FindingCode.FILE_MISSING,
+          FindingCode.FILE_CORRUPT,
+          FindingCode.INACCESSIBLE,
+          FindingCode.UNSUPPORTED);
+
   private final StoragePair sides;
   private final RunContext context;
   private final VerifyOptions options;
@@ -314,10 +322,15 @@ public final class Verifier {
       Set<Pair> manifests = new ManifestListCheck(comparison).pairs(fresh);
       compareManifests(comparison, manifests, files);
       attributes.checkManifests(fresh, manifests);
-      if (comparison.options().mode() == VerifyOptions.ComparisonMode.AHEAD) {
-        new AheadCheck(comparison, files).run(manifests);
+      boolean ahead = comparison.options().mode() == VerifyOptions.ComparisonMode.AHEAD;
+      AheadCheck later = new AheadCheck(comparison, files);
+      if (ahead) {
+        later.run(manifests);
       }
       files.run();
+      if (ahead && Findings.firstProblem(findings.groups()).isEmpty()) {
+        checkByItself(target.file(), later);
+      }
       attributes.checkMetadataAndFolders(staged);
       boolean logical = comparison.options().mode().isLogical();
       long readInJob = logical ? 0 : readContents(comparison, staged, files, rows);
@@ -351,6 +364,19 @@ public final class Verifier {
           shared,
           findings.groups());
     }
+  }
+
+  /**
+   * What a target has gained has no source, so it is read as {@code check} would. The flaws of
+   * copied files are the comparison's to judge.
+   */
+  private void checkByItself(String targetFile, AheadCheck later) {
+    VerifyOptions.Level level =
+        options.sample() < 1 ? VerifyOptions.Level.STRUCTURE : options.level();
+    new TableCheck(sides.target(), context, level, options.snapshots())
+        .without(later::isCompared).check(targetFile).findings().stream()
+            .filter(group -> UNREADABLE.contains(group.key()))
+            .forEach(findings::addAll);
   }
 
   private RowResults compareLogically(VerifyContext comparison) {

@@ -11,7 +11,9 @@ import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
+import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.ViewFile;
+import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.CatalogViews;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.TableCatalog;
@@ -19,6 +21,7 @@ import dev.icetug.migrator.catalog.TemporaryEntries;
 import dev.icetug.migrator.fleet.FleetVerdict.TableVerdict;
 import dev.icetug.migrator.select.Selection;
 import dev.icetug.migrator.select.TableQuery;
+import dev.icetug.migrator.state.CopyHistory;
 import dev.icetug.migrator.table.CopyVerifier;
 import dev.icetug.migrator.table.LiveSource;
 import dev.icetug.migrator.table.Preflight;
@@ -69,7 +72,10 @@ public final class FleetVerification {
         (table, own) -> {
           TableVerdict verdict =
               new TableVerdict(
-                  table.name(), Optional.of(verify(table, own)), Optional.empty(), false);
+                  table.name(),
+                  Optional.of(verify(beforeMoveInPlace(table), own)),
+                  Optional.empty(),
+                  false);
           verdicts.put(table, verdict);
           return verdict;
         },
@@ -86,6 +92,38 @@ public final class FleetVerification {
     return new FleetVerdict(
         selection.tables().stream().map(table -> requireNonNull(verdicts.get(table))).toList(),
         leftSomeOut);
+  }
+
+  /** After a move in place the entry is the copy, and only the state knows the source. */
+  private TableRef beforeMoveInPlace(TableRef table) {
+    if (!(table instanceof TableRef.InCatalog named)
+        || !catalogs
+            .source()
+            .map(TableCatalog::name)
+            .equals(catalogs.target().map(TableCatalog::name))) {
+      return table;
+    }
+    TableCatalog catalog = catalogs.target().orElseThrow();
+    CatalogEntry entry =
+        catalog
+            .find(named.entry())
+            .or(() -> new CatalogViews(catalog).find(named.entry()))
+            .orElse(null);
+    if (entry == null || !catalogs.targetName(entry.name()).equals(entry.name())) {
+      return table;
+    }
+    try (Storage storage = sides.target().withSettings(entry.settings())) {
+      return TableIdentity.tryRead(storage, entry.pointer())
+          .map(verifier.states()::historyOf)
+          .filter(
+              history -> history.sourceCatalog(new Warnings()).equals(Optional.of(catalog.name())))
+          .flatMap(CopyHistory::newest)
+          .<TableRef>map(
+              state ->
+                  new TableRef.Retired(
+                      entry.name(), state.lastRun().sourceMetadata(), entry.name()))
+          .orElse(table);
+    }
   }
 
   private Verification verify(TableRef table, RunContext context) {

@@ -40,7 +40,7 @@ public record RetiredTables(
     RunContext context) {
   /** {@code live} are the names that the source catalog still has. */
   public List<TableRef.Retired> besides(Set<TableIdentifier> live) {
-    Map<TableIdentifier, TableRef.Retired> found = new ConcurrentHashMap<>();
+    Map<String, TableRef.Retired> found = new ConcurrentHashMap<>();
     if (catalogs.source().isEmpty() || catalogs.target().isEmpty()) {
       return List.of();
     }
@@ -49,13 +49,13 @@ public record RetiredTables(
       TableNames.tryParse(state.targetEntry())
           .flatMap(name -> retired(state, name))
           .filter(this::isMapped)
-          .ifPresent(table -> found.put(table.entry(), table));
+          .ifPresent(table -> found.put(table.metadataFile(), table));
     }
     context
         .parallel()
         .forEach(
             unclaimedEntries(live),
-            entry -> throughCopy(entry).ifPresent(table -> found.put(table.entry(), table)));
+            entry -> throughCopy(entry).ifPresent(table -> found.put(table.metadataFile(), table)));
     return found.values().stream()
         .filter(table -> !live.contains(table.entry()))
         .sorted(Comparator.comparing(TableRef::name))

@@ -118,7 +118,7 @@ public final class TableSelector {
 
   private static Object keyOf(TableRef table) {
     if (table instanceof TableRef.Retired retired) {
-      return retired.entry();
+      return retired.metadataFile();
     }
     return table instanceof TableRef.InCatalog inCatalog
         ? inCatalog.entry()

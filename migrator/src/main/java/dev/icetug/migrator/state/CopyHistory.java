@@ -78,6 +78,19 @@ public record CopyHistory(TableKey key, List<Saved> records) {
     return levels.stream().max(Comparator.naturalOrder());
   }
 
+  /**
+   * Whether the catalog was last pointed at another version. Its entry then does not descend from
+   * this one, although this one was copied.
+   */
+  public boolean isRegisteredAtOtherThan(String sourceFile) {
+    // Registering forgets all other versions, so the oldest is the registered one.
+    return newest()
+        .filter(state -> !state.targetEntry().isEmpty())
+        .flatMap(state -> state.versions().stream().findFirst())
+        .filter(registered -> !haveOneName(registered.file(), sourceFile))
+        .isPresent();
+  }
+
   private static boolean haveOneName(String one, String other) {
     return Locations.name(one).equals(Locations.name(other));
   }

@@ -44,6 +44,7 @@ public record CopyVerifier(StateSearch states, Catalogs catalogs, VerifyOptions 
       long written = TableIdentity.read(sides.source(), sourceFile).lastUpdatedMillis();
       Optional<VerifyOptions.Level> proven =
           historyOf(sides.target(), target)
+              .filter(history -> !history.isRegisteredAtOtherThan(sourceFile))
               .flatMap(
                   history ->
                       history.provenLevel(
@@ -67,7 +68,8 @@ public record CopyVerifier(StateSearch states, Catalogs catalogs, VerifyOptions 
     CopyHistory history = historyOf(sides.target(), check.target().metadataFile()).orElse(null);
     if (history == null
         || history.newest().isEmpty()
-        || check.codes().contains(FindingCode.DIFFERENT_TABLE)) {
+        || check.codes().contains(FindingCode.DIFFERENT_TABLE)
+        || isOwnSource(sides, check, history)) {
       return;
     }
     String file = check.source().metadataFile();
@@ -80,6 +82,13 @@ public record CopyVerifier(StateSearch states, Catalogs catalogs, VerifyOptions 
           AuditEvent.verified(known, check, outline.lastUpdatedMillis(), outline.currentSize()),
           warnings);
     }
+  }
+
+  /** A copy that was compared with itself is proven by nothing. */
+  private static boolean isOwnSource(StoragePair sides, Verification check, CopyHistory history) {
+    return TableIdentity.tryRead(sides.source(), check.source().metadataFile())
+        .filter(source -> source.location().equals(history.key().targetLocation()))
+        .isPresent();
   }
 
   /** The verifier reports a target that cannot be found or read. */

@@ -20,6 +20,7 @@ import dev.icetug.verifier.read.StoredChecksums;
 import dev.icetug.verifier.table.LiveTable;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiPredicate;
 
 /**
  * Looks at each data, delete and statistics file of one table once, however many snapshots share
@@ -40,13 +41,16 @@ final class FilesCheck implements AutoCloseable {
 
   private final LiveTable table;
   private final Findings findings;
+  private final BiPredicate<FileKind, String> checkedElsewhere;
   private final SpillSorter cited = new SpillSorter();
   private final FileCounts found = new FileCounts();
   private final LongAdder read = new LongAdder();
   private final LongAdder withChecksums = new LongAdder();
 
-  FilesCheck(LiveTable table, Findings findings) {
+  /** It leaves out the files that {@code checkedElsewhere} accepts. */
+  FilesCheck(LiveTable table, Findings findings, BiPredicate<FileKind, String> checkedElsewhere) {
     this.table = table;
+    this.checkedElsewhere = checkedElsewhere;
     this.findings = findings;
   }
 
@@ -62,7 +66,7 @@ final class FilesCheck implements AutoCloseable {
             FileKind.STATISTICS,
             format,
             entry.findNumber("file-size-in-bytes").orElse(ManifestRef.UNRECORDED),
-            0));
+            entry.objects("blob-metadata").size()));
   }
 
   private void add(Cited file) {
@@ -88,6 +92,9 @@ final class FilesCheck implements AutoCloseable {
             group -> {
               List<Cited> references = group.stream().map(Cited::of).toList();
               Cited file = references.get(0);
+              if (checkedElsewhere.test(file.kind(), file.location())) {
+                return;
+              }
               findings.attempt(
                   Side.TARGET,
                   file.location(),
@@ -123,7 +130,14 @@ final class FilesCheck implements AutoCloseable {
   /** Vectors have been read by now, for the rules of format 3. */
   private void checkContent(Cited file) {
     if (file.kind() == FileKind.STATISTICS && file.format().equals("PUFFIN")) {
-      table.puffinFooter(file.location(), blob -> {});
+      LongAdder blobs = new LongAdder();
+      table.puffinFooter(file.location(), blob -> blobs.increment());
+      if (blobs.sum() < file.records()) {
+        findings.target(
+            FindingCode.FILE_CORRUPT,
+            file.location(),
+            "it holds %d of its %d blobs".formatted(blobs.sum(), file.records()));
+      }
     }
     if (file.kind() == FileKind.STATISTICS || file.kind() == FileKind.DELETION_VECTORS) {
       return;

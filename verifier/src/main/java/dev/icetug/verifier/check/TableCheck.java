@@ -4,6 +4,7 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.Progress;
 import dev.icetug.core.RunContext;
+import dev.icetug.core.plan.FileKind;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.MetadataHome;
 import dev.icetug.core.table.ViewFile;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiPredicate;
 
 /** Checks one version of a table or a view by itself. It writes nothing. */
 public final class TableCheck {
@@ -31,6 +33,7 @@ public final class TableCheck {
   private final Level level;
   private final VerifyOptions.Snapshots rowsOf;
   private final Findings findings = new Findings();
+  private BiPredicate<FileKind, String> checkedElsewhere = (kind, file) -> false;
 
   /** {@code rowsOf} chooses the snapshots that the level rows reads. A check runs once. */
   public TableCheck(
@@ -51,6 +54,12 @@ public final class TableCheck {
   /** For a file that the user or a catalog has named. */
   public Checked check(String file) {
     return check(file, FindingCode.METADATA_ELSEWHERE);
+  }
+
+  /** Leaves out the data, delete and statistics files that the caller has looked at. */
+  public TableCheck without(BiPredicate<FileKind, String> files) {
+    this.checkedElsewhere = files;
+    return this;
   }
 
   private Checked check(String file, FindingCode whenElsewhere) {
@@ -97,7 +106,7 @@ public final class TableCheck {
     checkPlace(document.file(), document.root(), whenElsewhere);
     LiveTable table = LiveTable.anywhere(storage, document, context.parallel());
     checkOlderMetadata(table);
-    try (FilesCheck files = new FilesCheck(table, findings)) {
+    try (FilesCheck files = new FilesCheck(table, findings, checkedElsewhere)) {
       document.statistics().values().forEach(files::addStatistics);
       new SnapshotsCheck(table, findings, files).run(context);
       files.run(level, context);

@@ -7,6 +7,7 @@ import dev.icetug.core.plan.FileKind;
 import dev.icetug.core.spill.Packer;
 import dev.icetug.core.spill.SpillSorter;
 import dev.icetug.core.spill.Unpacker;
+import dev.icetug.core.storage.Storage;
 import dev.icetug.verifier.compare.ManifestListCheck.Pair;
 import dev.icetug.verifier.findings.Finding.Side;
 import dev.icetug.verifier.findings.FindingCode;
@@ -100,7 +101,7 @@ public final class AheadCheck {
   /** Returns whether the target is known to have held the source's version. */
   private boolean checkDescent() {
     if (logs(target, source)) {
-      return true;
+      return compareLoggedVersion();
     }
     boolean logReachesBack =
         target.metadataLog().values().stream().anyMatch(time -> time < source.lastUpdatedMillis());
@@ -127,6 +128,38 @@ public final class AheadCheck {
             + " recorded"
             + (lacking.isEmpty() ? "" : ", and it lacks " + MetadataCheck.describe(lacking)));
     return false;
+  }
+
+  /**
+   * A time in a log does not show that the version was a true copy. Returns false if neither that
+   * file nor a record of it is left.
+   */
+  private boolean compareLoggedVersion() {
+    String logged = "";
+    for (Map.Entry<String, Long> entry : target.metadataLog().entrySet()) {
+      if (entry.getValue() == source.lastUpdatedMillis()) {
+        logged = entry.getKey();
+      }
+    }
+    Storage storage = comparison.target().storage();
+    String file = logged;
+    if (!comparison.requireInTarget(file, "an entry of the metadata log")) {
+      return false;
+    }
+    if (comparison.fromTarget(file, () -> storage.file(file).isEmpty()).orElse(true)) {
+      if (comparison.options().provenEarlier().isPresent()) {
+        return true;
+      }
+      findings.target(
+          FindingCode.DESCENT_UNKNOWN,
+          file,
+          "this copy of the source's version is gone, and no verification of it is recorded");
+      return false;
+    }
+    Optional<TableDocument> copied =
+        comparison.fromTarget(file, () -> TableDocument.read(file, storage.open(file)));
+    copied.ifPresent(version -> new MetadataCheck(comparison.ofSameVersion(version)).run());
+    return copied.isPresent();
   }
 
   /** Equal bytes give equal rows, so a record at the level bytes serves for rows too. */
@@ -201,6 +234,19 @@ public final class AheadCheck {
                 file, recorded, found.get().length(), "file_size_in_bytes");
           }
         });
+  }
+
+  /**
+   * Whether the comparison covers a file of the target, because it is the copy of one of the
+   * source.
+   */
+  public boolean isCompared(FileKind kind, String file) {
+    if (kind == FileKind.STATISTICS) {
+      return source.statisticsFiles().stream()
+          .map(Locations::name)
+          .anyMatch(Locations.name(file)::equals);
+    }
+    return !kind.isRewritten() && originalOf(file).isPresent();
   }
 
   private Optional<String> originalOf(String file) {

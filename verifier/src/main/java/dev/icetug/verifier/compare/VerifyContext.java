@@ -5,6 +5,7 @@ import dev.icetug.verifier.findings.Finding.Side;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Findings;
 import dev.icetug.verifier.model.ManifestRef;
+import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.table.LiveTable;
 import dev.icetug.verifier.table.RememberedReads;
@@ -12,6 +13,7 @@ import dev.icetug.verifier.table.TableReader;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * What all the checks of one verification share.
@@ -28,6 +30,15 @@ public record VerifyContext(
     RememberedReads reads,
     RunContext run,
     Findings findings) {
+  /** For comparing the source with an earlier metadata file of the target. */
+  VerifyContext ofSameVersion(TableDocument copied) {
+    LiveTable earlier =
+        new LiveTable(
+            target.storage(), copied, scope::isTarget, UnaryOperator.identity(), run.parallel());
+    VerifyOptions same = options.toBuilder().mode(VerifyOptions.ComparisonMode.SAME).build();
+    return new VerifyContext(source, earlier, scope, same, verified, reads, run, findings);
+  }
+
   /** Whether the target may cite a location. If it may not, that is reported. */
   public boolean requireInTarget(String location, String citedBy) {
     if (scope.isTarget(location)) {
