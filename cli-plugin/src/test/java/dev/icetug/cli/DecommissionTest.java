@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.Tamper;
 import dev.icetug.testkit.TestTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -344,5 +345,122 @@ class DecommissionTest {
             dir.resolve("lists"),
             "--json")
         .failsWith("NO_TABLE");
+  }
+
+  @Test
+  void stoppedWritersDoNotFreeATableThatIsStillInItsCatalog() throws IOException {
+    sites.migrate("--verify", "bytes").exits(0);
+
+    Cli.run(
+            "decommission",
+            "--catalogs",
+            dir.resolve("catalogs"),
+            "--target-catalog",
+            "new",
+            "-s",
+            dir.resolve("old"),
+            "-t",
+            dir.resolve("new"),
+            "--writers-stopped",
+            "--output",
+            dir.resolve("lists"))
+        .exits(1)
+        .says("the catalog old");
+
+    assertThat(listed("deletable")).isEmpty();
+  }
+
+  @Test
+  void anEmptyCatalogUnderTheRightNameIsNoSignOfADrop() throws IOException {
+    sites.migrate("--verify", "bytes").exits(0);
+    Path catalogs = dir.resolve("catalogs");
+    Files.writeString(
+        catalogs, Files.readString(catalogs).replace("old-catalog/catalog.db", "typo.db"));
+
+    assertNothingIsDeletable("has no namespace db");
+    sites.migrate("--dry-run").says("lists no table");
+  }
+
+  @Test
+  void aTableThatWasDroppedByHandIsFreedOnceItIsProven() throws IOException {
+    sites.migrate().exits(0);
+    String old = table.metadataFile();
+    sites.catalog("old").dropTable(TwoSites.NAME, false);
+    String advice =
+        "verify --level bytes --allow-ahead --source "
+            + old
+            + " --target "
+            + sites.at("new").metadataFile();
+    assertNothingIsDeletable(advice);
+
+    Cli.run((Object[]) advice.split(" ", -1)).exits(0);
+
+    decommission().exits(0);
+  }
+
+  @Test
+  void aLaterCommitIsSeenWhateverItsNumber() throws IOException {
+    String early = table.metadataFile();
+    table.append(4).append(5);
+    cutOver();
+    Catalog third = Cli.connect("third", Cli.jdbc(Files.createDirectory(dir.resolve("third"))));
+    new TestTable(third.registerTable(TwoSites.NAME, early)).append(9);
+
+    assertNothingIsDeletable("later version");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"an old manifest list", "a UUID"})
+  void aTableInNoCatalogKeepsWhatItCitesAlthoughItLacks(String lacking) throws IOException {
+    DataFile shared = table.fileOf(3);
+    TestTable stray = TestTable.create(dir.resolve("old/stray"), 1).append(5);
+    Path firstList = Path.of(stray.table().currentSnapshot().manifestListLocation());
+    stray.table().newAppend().appendFile(shared).commit();
+    cutOver();
+    if (lacking.equals("a UUID")) {
+      for (Path file : Disk.find(dir.resolve("old/stray"), "json$")) {
+        new Tamper(file.toString()).json(root -> root.remove("table-uuid"));
+      }
+    } else {
+      Files.delete(firstList);
+    }
+
+    decommission().exits(1);
+
+    assertThat(listed("in-use")).containsExactly(Path.of(shared.location()));
+  }
+
+  @Test
+  void olderMetadataStaysAnOrphanOnceTheListedFilesAreGone() throws IOException {
+    table.set("write.metadata.previous-versions-max", "1").append(4);
+    sites.createView("db.v", "SELECT 1");
+    sites.views("old").replace("db.v", "SELECT 2");
+    cutOver();
+    decommission().exits(0);
+    List<Path> orphans = listed("orphan");
+    for (Path file : listed("deletable")) {
+      Files.delete(file);
+    }
+
+    decommission().exits(0);
+
+    assertThat(listed("orphan")).isNotEmpty().isEqualTo(orphans);
+  }
+
+  @Test
+  void aTableThatWouldWriteToTheOldStorageBlocks() throws IOException {
+    cutOver();
+    sites
+        .catalog("new")
+        .createTable(
+            TableIdentifier.of("db", "fresh"),
+            TestTable.SCHEMA,
+            PartitionSpec.unpartitioned(),
+            dir + "/new/db/fresh",
+            Map.of("write.data.path", dir + "/old/landing"));
+
+    decommission().exits(1).says("db.fresh");
+
+    assertThat(listed("folders")).doesNotContain(dir.resolve("old"));
   }
 }

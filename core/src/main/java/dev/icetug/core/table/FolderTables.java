@@ -2,11 +2,11 @@ package dev.icetug.core.table;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.Parallel;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -44,9 +44,43 @@ public final class FolderTables {
     return newestOfEach(edges()).keySet();
   }
 
-  /** The newest version of each table or view. */
-  public Collection<Version> newest() {
-    return newestOfEach(edges()).values();
+  /** The newest version of each table or view. All that have no UUID count as one table. */
+  public List<Version> newest() {
+    List<Version> newest = new ArrayList<>(newestOfEach(edges()).values());
+    edges().stream()
+        .flatMap(name -> read(name).stream())
+        .filter(version -> version.identity().uuid().isEmpty())
+        .max(Comparator.comparingLong(version -> version.identity().lastUpdatedMillis()))
+        .ifPresent(newest::add);
+    return newest;
+  }
+
+  /**
+   * A metadata file of the same table that has a later time or a higher number. It opens every
+   * file.
+   */
+  public Optional<String> laterThan(Version known, Parallel parallel) {
+    String knownName = Locations.name(known.file());
+    for (Optional<Version> found : parallel.map(names, this::read)) {
+      if (found.isEmpty()
+          || !TableIdentity.isSameTable(found.get().identity().uuid(), known.identity().uuid())) {
+        continue;
+      }
+      String name = Locations.name(found.get().file());
+      boolean higher =
+          MetadataFiles.numbering(name) == MetadataFiles.numbering(knownName)
+              && MetadataFiles.version(name) > MetadataFiles.version(knownName);
+      if (higher
+          || found.get().identity().lastUpdatedMillis() > known.identity().lastUpdatedMillis()) {
+        return Optional.of(found.get().file());
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Version> read(String name) {
+    String file = Locations.join(folder, name);
+    return TableIdentity.tryRead(storage, file).map(identity -> new Version(file, identity));
   }
 
   /** Refuses the highest version unless it is also the newest, and warns of the other tables. */

@@ -43,6 +43,7 @@ final class Claims implements AutoCloseable {
   private final Map<String, Owner> reservedFolders = new ConcurrentHashMap<>();
   private final Map<String, Set<String>> uuidsByMetadataFolder = new ConcurrentHashMap<>();
   private final Queue<Owner> unreadable = new ConcurrentLinkedQueue<>();
+  private final Set<Owner> blocking = ConcurrentHashMap.newKeySet();
   private final Owner nobody =
       newOwner(
           "Files of no Iceberg table",
@@ -85,7 +86,7 @@ final class Claims implements AutoCloseable {
     TableIdentity table = TableIdentity.read(storage, file);
     addTableFolder(owner, storage, table.location());
     boolean moved = owner.isMoved();
-    FileWalk.Visitor cite =
+    Consumer<String> cite =
         location -> {
           for (String key :
               moved ? Set.of(area.key(storage, location)) : area.keysBehind(storage, location)) {
@@ -94,16 +95,35 @@ final class Claims implements AutoCloseable {
             }
           }
           if (MetadataFiles.isMetadataName(location)) {
-            uuidsByMetadataFolder
-                .computeIfAbsent(
-                    area.folderKey(storage, Locations.parent(location)),
-                    unused -> ConcurrentHashMap.newKeySet())
-                .add(table.uuid().toLowerCase(Locale.ROOT));
+            addMetadataOf(table.uuid(), storage, location);
           }
         };
-    cite.file(file);
-    cite.file(Locations.join(Locations.parent(file), MetadataFiles.VERSION_HINT));
-    walk.accept(cite);
+    cite.accept(file);
+    cite.accept(Locations.join(Locations.parent(file), MetadataFiles.VERSION_HINT));
+    walk.accept(
+        new FileWalk.Visitor() {
+          @Override
+          public void file(String location) {
+            cite.accept(location);
+          }
+
+          @Override
+          public void writePath(String folder) {
+            if (!moved && area.holds(area.folderKey(storage, folder))) {
+              addTableFolder(owner, storage, folder);
+              blocking.add(owner);
+            }
+          }
+        });
+  }
+
+  /** Notes that the folder of this metadata file is a known table's. */
+  void addMetadataOf(String uuid, Storage storage, String file) {
+    uuidsByMetadataFolder
+        .computeIfAbsent(
+            area.folderKey(storage, Locations.parent(file)),
+            unused -> ConcurrentHashMap.newKeySet())
+        .add(uuid.toLowerCase(Locale.ROOT));
   }
 
   /** The tables and views that are known to keep metadata in a folder. */
@@ -129,6 +149,7 @@ final class Claims implements AutoCloseable {
   /** The owner may cite any file, so none is deletable. */
   void addUnreadable(Owner owner) {
     unreadable.add(owner);
+    blocking.add(owner);
   }
 
   /** Whether a folder is or holds that of a table which stays, even one without a file there. */
@@ -194,8 +215,9 @@ final class Claims implements AutoCloseable {
         : new Classified(location, size, FileClass.UNMOVED, oddNames);
   }
 
-  List<Owner> unreadable() {
-    return List.copyOf(unreadable);
+  /** Those that block even without a file here: what cannot be read, and what would write here. */
+  Set<Owner> blocking() {
+    return Set.copyOf(blocking);
   }
 
   @Override

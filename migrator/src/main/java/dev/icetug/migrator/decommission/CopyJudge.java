@@ -2,13 +2,15 @@ package dev.icetug.migrator.decommission;
 
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
+import dev.icetug.core.Shell;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
+import dev.icetug.core.table.FolderTables;
 import dev.icetug.core.table.TableIdentity;
-import dev.icetug.core.table.TableLocator;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.decommission.Owner.Standing;
 import dev.icetug.migrator.state.CopyHistory;
 import dev.icetug.migrator.state.KnownVersion;
@@ -22,6 +24,7 @@ import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.options.VerifyOptions.Level;
 import dev.icetug.verifier.table.RememberedReads;
 import java.util.Optional;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Decides whether the source of one registered copy may go. */
 record CopyJudge(
@@ -69,30 +72,32 @@ record CopyJudge(
   }
 
   private Optional<Standing> objection(Move move, boolean withoutHistory) {
-    if (!request.writersStopped() && !hasLeftItsCatalog(move)) {
-      return Optional.of(
-          Standing.inUse(
-              "It was not moved from this source catalog, so it may be live elsewhere. Name the"
-                  + " catalog that it came from, or add --writers-stopped if nothing uses it."));
+    Optional<String> doubt = whyItMayBeLive(move);
+    if (doubt.isPresent()) {
+      return doubt.map(Standing::inUse);
     }
     if (!isProven(move, withoutHistory)) {
       return Optional.of(
           Standing.unmoved(
               isProven(move, true)
                   ? "Its history was not moved. Add --current-snapshot-only to give that up."
-                  : "Its copy is not proven at the level bytes. Run verify --level bytes"
-                      + " --allow-ahead."));
+                  : "Its copy is not proven at the level bytes. Run %s"
+                      .formatted(commandThatProves(move))));
     }
     try (Storage target = move.copy().openStorage()) {
       if (isFreed(move)) {
         Checked copy =
             new TableCheck(target, context, Level.STRUCTURE, VerifyOptions.Snapshots.CURRENT)
                 .check(move.copy().entry().pointer());
-        return copy.firstProblem()
-            .map(
-                problem ->
-                    Standing.unmoved(
-                        "Its old metadata is gone, and its copy is not whole. " + problem));
+        return laterVersion(move)
+            .or(
+                () ->
+                    copy.firstProblem()
+                        .map(
+                            problem ->
+                                Standing.unmoved(
+                                    "Its old metadata is gone, and its copy is not whole. "
+                                        + problem)));
       }
       return laterVersion(move)
           .or(() -> compare(move, new StoragePair(area.storage(), target), withoutHistory));
@@ -104,41 +109,86 @@ record CopyJudge(
     return area.storage().file(move.sourceFile()).isEmpty();
   }
 
+  /** A search by catalog finds only the tables that icetug has retired. */
+  private static String commandThatProves(Move move) {
+    String command = "verify --level bytes --allow-ahead";
+    return move.state().source().retired()
+        ? command + "."
+        : "%s --source %s --target %s"
+            .formatted(
+                command,
+                Shell.quote(move.sourceFile()),
+                Shell.quote(move.copy().entry().pointer()));
+  }
+
   /**
    * The caller has found no entry for it in the source catalog. That counts only if it is the
    * catalog that the table came from.
    */
-  private boolean hasLeftItsCatalog(Move move) {
-    Optional<String> given = catalogs.source().map(TableCatalog::name);
-    Optional<String> recorded = move.history().sourceCatalog(context.warnings());
-    return recorded.isPresent() ? recorded.equals(given) : move.state().source().retired();
+  private Optional<String> whyItMayBeLive(Move move) {
+    boolean retired = move.state().source().retired();
+    String from = move.history().sourceCatalog(context.warnings()).orElse("");
+    if (from.isEmpty()) {
+      return retired || request.writersStopped()
+          ? Optional.empty()
+          : Optional.of(
+              "It was not moved from a catalog, so it may be live elsewhere. Add --writers-stopped"
+                  + " if nothing uses it.");
+    }
+    TableCatalog given =
+        catalogs.source().filter(catalog -> catalog.name().equals(from)).orElse(null);
+    if (given == null) {
+      return retired && request.writersStopped()
+          ? Optional.empty()
+          : Optional.of(
+              "It came from the catalog %s, so it may be live elsewhere. Give that as --source-catalog."
+                  .formatted(from));
+    }
+    if (retired || request.writersStopped()) {
+      return Optional.empty();
+    }
+    return TableNames.tryParse(move.state().source().entry())
+        .map(TableIdentifier::namespace)
+        .filter(namespace -> !namespace.isEmpty() && !given.hasNamespace(namespace))
+        .map(
+            namespace ->
+                "It was never retired, and the catalog %s has no namespace %s. Check that catalog's definition. If the namespace was dropped, add --writers-stopped."
+                    .formatted(from, namespace));
   }
 
   private boolean isProven(Move move, boolean withoutHistory) {
-    String name = Locations.name(move.sourceFile());
-    long written =
-        isFreed(move)
-            ? move.state().versions().stream()
-                .filter(version -> Locations.name(version.file()).equals(name))
-                .mapToLong(KnownVersion::lastUpdatedMillis)
-                .findFirst()
-                .orElse(-1)
-            : TableIdentity.read(area.storage(), move.sourceFile()).lastUpdatedMillis();
     return move.history()
-        .provenLevel(move.sourceFile(), written, withoutHistory, context.warnings())
+        .provenLevel(move.sourceFile(), writtenAt(move), withoutHistory, context.warnings())
         .filter(level -> level.includes(Level.BYTES))
         .isPresent();
   }
 
+  /** The time that the moved version records. The state knows it once the file is gone. */
+  private long writtenAt(Move move) {
+    if (!isFreed(move)) {
+      return TableIdentity.read(area.storage(), move.sourceFile()).lastUpdatedMillis();
+    }
+    String name = Locations.name(move.sourceFile());
+    return move.state().versions().stream()
+        .filter(version -> Locations.name(version.file()).equals(name))
+        .mapToLong(KnownVersion::lastUpdatedMillis)
+        .findFirst()
+        .orElse(-1);
+  }
+
   /** A writer that goes by the folder, or by a third catalog, shows only there. */
   Optional<Standing> laterVersion(Move move) {
-    if (isFreed(move) || !TableLocator.hasLaterVersion(area.storage(), move.sourceFile())) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        Standing.unmoved(
-            "Its folder holds a later version than %s, which was moved. Recover that commit, or remove its metadata file if the commit failed."
-                .formatted(move.sourceFile())));
+    TableIdentity copy = move.copy().identity();
+    FolderTables.Version moved =
+        new FolderTables.Version(
+            move.sourceFile(), new TableIdentity(copy.uuid(), copy.location(), writtenAt(move)));
+    return new FolderTables(area.storage(), Locations.parent(move.sourceFile()))
+        .laterThan(moved, context.parallel())
+        .map(
+            later ->
+                Standing.unmoved(
+                    "Its folder holds a later version than the one that was moved: %s. Recover that commit, or remove the file if the commit failed."
+                        .formatted(later)));
   }
 
   private Optional<Standing> compare(Move move, StoragePair sides, boolean withoutHistory) {

@@ -232,6 +232,7 @@ public final class Decommission {
     Owner owner = claims.newOwner(move.name(), verdict.standing());
     Storage storage = area.storage();
     claims.addTableFolder(owner, storage, oldLocation(move));
+    claims.addMetadataOf(move.copy().identity().uuid(), storage, move.sourceFile());
     try {
       if (!judge.isFreed(move)) {
         claims.addVersion(
@@ -295,7 +296,7 @@ public final class Decommission {
         now.target,
         entry ->
             Standing.inUse(
-                "It is in the catalog %s, and uses files here. Have an engine rewrite them at the target."
+                "It is in the catalog %s, and has files or a write path here. Have an engine rewrite them at the target."
                     .formatted(entry.catalog().name())),
         sides.target());
     for (String typed :

@@ -62,10 +62,10 @@ record FileLists(SourceArea area, String folder) {
       AtomicLong wholeFolders = new AtomicLong();
       writeLines(DecommissionReport.FOLDERS_LIST, line -> wholeFolders.set(folders.finish(line)));
       writeList(FileClass.MOVED, files);
-      for (Owner owner : claims.unreadable()) {
+      for (Owner owner : claims.blocking()) {
         holdings.putIfAbsent(
-            new Account(owner, FileClass.IN_USE),
-            new Holding(owner.name(), FileClass.IN_USE, owner.standing().reason(), 0, 0, ""));
+            new Account(owner, owner.fileClass()),
+            new Holding(owner.name(), owner.fileClass(), owner.standing().reason(), 0, 0, ""));
       }
       List<Holding> sorted =
           holdings.values().stream()

@@ -79,7 +79,7 @@ record LiveClaims(
     }
   }
 
-  void addVersion(Owner owner, Storage storage, String file) {
+  private void addVersion(Owner owner, Storage storage, String file) {
     claims.addVersion(
         owner,
         storage,
@@ -133,10 +133,12 @@ record LiveClaims(
     for (FolderTables.Version version : new FolderTables(storage, metadataFolder).newest()) {
       try {
         if (!known.contains(version.identity().uuid().toLowerCase(Locale.ROOT))) {
-          addVersion(owner, storage, version.file());
+          FileWalk walk = new FileWalk(storage, context.parallel()).pastMissingFiles();
+          claims.addVersion(
+              owner, storage, version.file(), visitor -> walk.visit(version.file(), visitor));
         }
       } catch (IcetugException e) {
-        // A table that was half purged when it was dropped has no readers.
+        // A purge may remove the metadata file while it is read.
         if (Decommission.unlessFatal(e).code() != ErrorCode.MISSING_FILE) {
           addUnreadable(home, e);
         }

@@ -117,6 +117,7 @@ public record Operations(StoragePair sides, RunContext context, List<String> com
     try (Catalogs connected = connect(catalogs)) {
       Selection selection =
           new TableSelector(sides.source(), connected, context, query).select(mappings);
+      warnIfEmpty(selection, connected);
       MigrateRequest request = given.resolved(mappings, selection.single());
       return new FleetMigration(
               MigrationSetup.of(sides, connected, request, context.parallel()), selection, context)
@@ -315,6 +316,19 @@ public record Operations(StoragePair sides, RunContext context, List<String> com
     return connected;
   }
 
+  private void warnIfEmpty(Selection selection, Catalogs catalogs) {
+    if (selection.listedNothing()) {
+      String name = catalogs.source().orElseThrow().name();
+      context
+          .warnings()
+          .add(
+              Warnings.Code.UNMATCHED_NAME,
+              name,
+              "The catalog %s lists no table. Unless all have been retired, check its definition and --source-catalog."
+                  .formatted(name));
+    }
+  }
+
   private LiveSource liveSource(String table) {
     return new LiveSource(
         new SourceTables(sides.source(), Optional.empty()),
@@ -387,6 +401,7 @@ public record Operations(StoragePair sides, RunContext context, List<String> com
     try (Catalogs connected = connect(catalogs)) {
       Selection selection =
           new TableSelector(sides.source(), connected, context, query).select(MappingSpec.NONE);
+      warnIfEmpty(selection, connected);
       return new FleetCheck(new SourceTables(sides.source(), connected.source()), query, options)
           .run(selection, context);
     }

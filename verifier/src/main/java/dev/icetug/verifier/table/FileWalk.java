@@ -1,23 +1,38 @@
 package dev.icetug.verifier.table;
 
+import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Parallel;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.ViewFile;
 import dev.icetug.verifier.model.FileEntry;
 import dev.icetug.verifier.model.ManifestRef;
 import dev.icetug.verifier.model.TableDocument;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /**
  * Finds the files that one version of a table or a view reaches: all that a reader of any of its
  * snapshots opens.
  */
-public record FileWalk(Storage storage, Parallel parallel) {
+public record FileWalk(Storage storage, Parallel parallel, Set<ErrorCode> passedOver) {
+  public FileWalk(Storage storage, Parallel parallel) {
+    this(storage, parallel, Set.of());
+  }
+
+  /**
+   * A walk that goes on past a manifest or list that is gone, through which no reader gets either.
+   */
+  public FileWalk pastMissingFiles() {
+    return new FileWalk(storage, parallel, Set.of(ErrorCode.MISSING_FILE));
+  }
+
   /** Is told of each file from any thread, and of most files more than once. */
   public interface Visitor {
     /** Any file, unless {@link #entry} takes it. */
@@ -30,6 +45,9 @@ public record FileWalk(Storage storage, Parallel parallel) {
     default void entry(FileEntry entry, boolean current) {
       file(entry.path());
     }
+
+    /** A folder that a property of the table sends new files to. */
+    default void writePath(String folder) {}
   }
 
   /** It throws if any manifest is unreadable, since what that cites is then unknown. */
@@ -49,10 +67,18 @@ public record FileWalk(Storage storage, Parallel parallel) {
     visitor.file(document.file());
     document.metadataLog().keySet().forEach(visitor::file);
     document.statisticsFiles().forEach(visitor::file);
+    document
+        .properties()
+        .forEach(
+            (key, value) -> {
+              if (MetadataFiles.PATH_PROPERTIES.contains(key)) {
+                visitor.writePath(value);
+              }
+            });
     LiveTable table = LiveTable.anywhere(storage, document, parallel);
     Map<String, ManifestRef> manifests = new ConcurrentHashMap<>();
     Set<String> current = ConcurrentHashMap.newKeySet();
-    parallel.forEach(
+    forEach(
         document.snapshots().values(),
         snapshot -> {
           snapshot.manifestList().ifPresent(visitor::file);
@@ -63,7 +89,7 @@ public record FileWalk(Storage storage, Parallel parallel) {
             }
           }
         });
-    parallel.forEach(
+    forEach(
         manifests.values(),
         manifest -> {
           visitor.file(manifest.path());
@@ -76,6 +102,20 @@ public record FileWalk(Storage storage, Parallel parallel) {
                   visitor.entry(entry, isCurrent);
                 }
               });
+        });
+  }
+
+  private <T> void forEach(Collection<T> items, Consumer<T> action) {
+    parallel.forEach(
+        items,
+        item -> {
+          try {
+            action.accept(item);
+          } catch (IcetugException e) {
+            if (!passedOver.contains(e.code())) {
+              throw e;
+            }
+          }
         });
   }
 
