@@ -125,4 +125,53 @@ class RepairTest {
         .exits(0);
     assertThat(Reading.ids(sites.at("new").table())).containsExactly(1L, 3L);
   }
+
+  @Test
+  void aCopyWhoseMetadataWasEditedByHandDoesNotPassByTheOriginalsFiles() throws IOException {
+    TestTable.create(dir.resolve("old"), 2).append(1);
+    Disk.copy(dir.resolve("old"), dir.resolve("copy"));
+    for (Path file : Disk.find(dir.resolve("copy"), "json$")) {
+      Files.writeString(file, Files.readString(file).replace(dir + "/old", dir + "/copy"));
+    }
+
+    Cli.run("repair", "-l", dir.resolve("copy"), "--json").exits(3).failsWith("UNMAPPED_LOCATION");
+  }
+
+  @Test
+  void theEntryOfTheOriginalIsNeverPointedAtItsBackup() throws IOException {
+    TwoSites sites = new TwoSites(dir);
+    String pointer = sites.create(Map.of()).append(1).metadataFile();
+    Disk.copy(dir.resolve("old"), dir.resolve("backup"));
+
+    Cli.run(
+            "repair",
+            "-l",
+            dir.resolve("backup/db/t"),
+            "--catalogs",
+            dir.resolve("catalogs"),
+            "--target-catalog",
+            "old")
+        .exits(3)
+        .says(pointer, "--expect");
+
+    assertThat(sites.at("old").metadataFile()).isEqualTo(pointer);
+  }
+
+  @Test
+  void aTableWithItsMetadataApartKeepsItsLayout() throws IOException {
+    TwoSites sites = new TwoSites(dir);
+    String file =
+        sites.create(Map.of("write.metadata.path", dir + "/old/meta/t")).append(1).metadataFile();
+    moveByHand("copy");
+
+    String repaired =
+        Cli.run("repair", "-l", file.replace("/old/", "/copy/"), "--json")
+            .exits(0)
+            .table()
+            .path("target_metadata")
+            .asText();
+
+    assertThat(TestTable.open(repaired).location()).isEqualTo(dir + "/copy/db/t");
+    assertThat(Reading.ids(repaired)).containsExactly(1L);
+  }
 }

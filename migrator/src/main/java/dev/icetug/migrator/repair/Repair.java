@@ -13,8 +13,11 @@ import dev.icetug.core.location.Mapping;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.MappingSpec;
+import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.MetadataHome;
+import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.ViewFile;
+import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.fleet.FleetMigration;
@@ -37,6 +40,7 @@ import dev.icetug.verifier.findings.Finding;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.options.VerifyOptions;
+import dev.icetug.verifier.table.FileWalk;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -120,12 +124,22 @@ public record Repair(
     Outcome outcome = Outcome.UP_TO_DATE;
     Optional<Mapping> mapping = Optional.empty();
     if (!MetadataHome.holds(storage, found, metadata)) {
-      mapping = Optional.of(OldPrefix.of(metadata.text("location"), folder, storage.normalizer()));
+      mapping =
+          Optional.of(
+              metadata
+                  .object("properties")
+                  .findText("write.metadata.path")
+                  .map(path -> OldPrefix.of(path, holder, storage.normalizer()))
+                  .orElseGet(
+                      () -> OldPrefix.of(metadata.text("location"), folder, storage.normalizer())));
       TableOutcome rewritten = rewrite(found, folder, mapping.get(), context);
       file = rewritten.targetMetadata().orElseThrow();
       outcome = rewritten.outcome();
       rewritten.plan().ifPresent(report::plan);
       report.copy(rewritten.copy()).size(rewritten.size());
+    }
+    if (mapping.isEmpty()) {
+      requireFilesAtHome(file, metadata, context);
     }
     report.targetMetadata(file);
     if (request.has(Flag.DRY_RUN)) {
@@ -137,7 +151,9 @@ public record Repair(
       return new Repaired(report.build(Outcome.FAILED), mapping, Optional.of(check));
     }
     if (catalogs.target().isPresent()) {
-      TableIdentifier name = Preflight.targetName(catalogs, table, folder);
+      TableIdentifier name =
+          Preflight.targetName(catalogs, table, TableIdentity.read(storage, file).location());
+      requireNotTheOriginals(name, holder);
       outcome =
           new Registration(catalogs.target().get(), storage, context)
                   .register(name, file, Optional.empty())
@@ -146,6 +162,50 @@ public record Repair(
       report.registeredAs(name);
     }
     return new Repaired(report.build(outcome), mapping, Optional.of(check));
+  }
+
+  /**
+   * A copy whose JSON was edited by hand seems in its place, and its manifests still lead to the
+   * original.
+   */
+  private void requireFilesAtHome(String file, JsonObject metadata, RunContext context) {
+    Storage storage = sides.target();
+    List<String> homes = new ArrayList<>(List.of(metadata.text("location")));
+    MetadataFiles.PATH_PROPERTIES.forEach(
+        key -> metadata.object("properties").findText(key).ifPresent(homes::add));
+    request.mappings().more().forEach(given -> homes.add(storage.absolute(given.to())));
+    new FileWalk(storage, context.parallel())
+        .pastMissingFiles()
+        .visit(
+            file,
+            cited -> {
+              if (!cited.equals(file)
+                  && homes.stream().noneMatch(home -> storage.normalizer().contains(home, cited))) {
+                throw new IcetugException(
+                    ErrorCode.UNMAPPED_LOCATION,
+                    cited,
+                    "%s seems to be in its place, but cites %s.".formatted(file, cited),
+                    "If its metadata was edited, copy the original metadata files again. If the"
+                        + " file is rightly there, add --map ROOT=ROOT.");
+              }
+            });
+  }
+
+  /** A restore drill must not send a table's readers and writers to the backup. */
+  private void requireNotTheOriginals(TableIdentifier name, String metadataFolder) {
+    TableCatalog catalog = catalogs.target().orElseThrow();
+    CatalogEntry entry = catalog.find(name).orElse(null);
+    if (entry != null
+        && !catalog.isFolderBased()
+        && !sides.target().normalizer().contains(metadataFolder, entry.pointer())) {
+      throw new IcetugException(
+          ErrorCode.CONFLICT,
+          name.toString(),
+          "The copy is repaired, but %s in the catalog %s points to %s, and was left as it is."
+              .formatted(name, catalog.name(), entry.pointer()),
+          "Choose another name or catalog. To replace that entry, run repair without a catalog and"
+              + " then register with --expect.");
+    }
   }
 
   private TableOutcome rewrite(String file, String folder, Mapping workedOut, RunContext context) {
