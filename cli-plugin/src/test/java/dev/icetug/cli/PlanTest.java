@@ -120,4 +120,12 @@ class PlanTest {
         .contains("Bytes to copy, by namespace", "&lt;b&gt;db.&lt;script&gt;")
         .doesNotContain("<script", "<b>db", "src=", "<link");
   }
+
+  @Test
+  void aViewThatNamesTheOldCatalogIsARisk() {
+    sites.createView("db.v", "SELECT * FROM old.db.t");
+
+    assertThat(risks(sites.migrate("--dry-run", "--json").exits(0)))
+        .containsExactly("view-sql db.v");
+  }
 }

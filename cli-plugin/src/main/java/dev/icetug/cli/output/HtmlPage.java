@@ -101,21 +101,13 @@ public final class HtmlPage {
   void chart(String heading, Map<String, Long> bytes) {
     List<Map.Entry<String, Long>> bars = new ArrayList<>(bytes.entrySet());
     bars.sort(Map.Entry.<String, Long>comparingByValue().reversed());
-    if (bars.size() > MAX_BARS) {
-      List<Map.Entry<String, Long>> rest = bars.subList(MAX_BARS - 1, bars.size());
-      Map.Entry<String, Long> others =
-          Map.entry(
-              Quantities.count(rest.size(), "other"),
-              rest.stream().mapToLong(Map.Entry::getValue).sum());
-      rest.clear();
-      bars.add(others);
-    }
+    List<Map.Entry<String, Long>> rest = bars.subList(Math.min(MAX_BARS, bars.size()), bars.size());
     long longest = bars.stream().mapToLong(Map.Entry::getValue).max().orElse(0);
     if (longest == 0) {
       return;
     }
     element("h2", "", heading).markup("<table class=\"chart\">\n");
-    for (Map.Entry<String, Long> bar : bars) {
+    for (Map.Entry<String, Long> bar : bars.subList(0, bars.size() - rest.size())) {
       markup("<tr>").element("td", "", bar.getKey());
       markup(
           String.format(
@@ -123,6 +115,14 @@ public final class HtmlPage {
               "<td><div style=\"width: %.1f%%\"></div></td>",
               100.0 * bar.getValue() / longest));
       element("td", "", Quantities.bytes(bar.getValue())).markup("</tr>\n");
+    }
+    if (!rest.isEmpty()) {
+      // A bar for their sum would dwarf all the others.
+      markup("<tr>")
+          .element("td", "", Quantities.count(rest.size(), "other"))
+          .element("td", "", "");
+      element("td", "", Quantities.bytes(rest.stream().mapToLong(Map.Entry::getValue).sum()))
+          .markup("</tr>\n");
     }
     markup("</table>\n");
   }

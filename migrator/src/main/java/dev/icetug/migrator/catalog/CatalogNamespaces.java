@@ -47,9 +47,12 @@ public record CatalogNamespaces(TableCatalog catalog) {
 
   /** Whether a location is only the one that the catalog gives a namespace without any. */
   public boolean isDefaultLocation(Namespace namespace, String location) {
-    String warehouse = catalog.operations().properties.getOrDefault("warehouse", "");
-    return Locations.trim(location)
-        .equals(Locations.join(warehouse, String.join("/", namespace.levels())));
+    String name = String.join("/", namespace.levels());
+    String warehouse = catalog.operations().properties.get("warehouse");
+    // The properties of a caller's own catalog may be unknown.
+    return warehouse == null
+        ? location.endsWith("/" + name)
+        : Locations.trim(location).equals(Locations.join(warehouse, name));
   }
 
   /** Also creates any namespace above it. Returns false if somebody else created it first. */

@@ -8,6 +8,7 @@ public record Risk(Kind kind, String table, String message) {
     REFUSED("The move would be refused"),
     CONFLICT("Other files are in the way at the target"),
     SHARED_FILES("Files are shared between tables"),
+    VIEW_SQL("A view names a place that its tables leave"),
     BUSY("Writers are active"),
     SKIPPED("It would be left behind");
 

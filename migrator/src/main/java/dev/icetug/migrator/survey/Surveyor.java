@@ -1,6 +1,7 @@
 package dev.icetug.migrator.survey;
 
 import dev.icetug.copy.Replacements;
+import dev.icetug.core.BoundedGroups;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Quantities;
@@ -145,6 +146,16 @@ public final class Surveyor implements AutoCloseable {
   private static List<Risk> problemsOf(TableOutcome table) {
     List<IcetugException> problems = table.plan().map(RewriteResult::problems).orElse(List.of());
     List<Risk> risks = new ArrayList<>();
+    for (BoundedGroups.Group<Warnings.Code, Warnings.Warning> group : table.warnings().groups()) {
+      if (group.key() == Warnings.Code.VIEW_NAMES_OLD_PLACE
+          || group.key() == Warnings.Code.VIEW_READS_UNMOVED) {
+        group
+            .samples()
+            .forEach(
+                warning ->
+                    risks.add(new Risk(Risk.Kind.VIEW_SQL, table.name(), warning.message())));
+      }
+    }
     for (IcetugException problem :
         problems.isEmpty() ? table.error().stream().toList() : problems) {
       Risk.Kind kind =

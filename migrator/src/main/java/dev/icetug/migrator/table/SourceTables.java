@@ -111,7 +111,9 @@ public record SourceTables(Storage storage, Optional<TableCatalog> catalog) {
           table.named() ? ErrorCode.NO_TABLE : ErrorCode.NOT_A_TABLE,
           table.name(),
           "%s is %s.".formatted(table.name(), other.get()),
-          "Only Iceberg's own tables and views are moved. Create it at the target yourself.");
+          other.get().equals("a view")
+              ? "Give an Iceberg table."
+              : "Only Iceberg's own tables and views are moved. Create it at the target yourself.");
     }
     Optional<CatalogEntry> waiting = new TemporaryEntries(source).find(table.entry());
     if (waiting.isPresent()) {

@@ -54,7 +54,7 @@ public record ViewReferences(ViewFile view, Catalogs catalogs) {
       warnings.add(
           Warnings.Code.VIEW_NAMES_OLD_PLACE,
           viewName,
-          "The view %s names %s, and its SQL is never edited. If that name will not exist for its readers, replace the view at the target."
+          "The view %s names %s, and its SQL is never edited. Once its tables are no longer found under that name, the view fails until you replace it at the target."
               .formatted(viewName, String.join(" and ", old)));
     }
   }
