@@ -12,7 +12,7 @@ import org.apache.iceberg.io.FileIO;
 /**
  * Reads a position delete file once for all the data files that it names, as far as memory allows.
  */
-final class CachingDeleteLoader extends BaseDeleteLoader {
+public final class CachingDeleteLoader extends BaseDeleteLoader {
   private record Loaded(Object value, int weight) {}
 
   private final long budget = Math.min(SpillBuffer.defaultBudget(), Integer.MAX_VALUE);
@@ -23,7 +23,7 @@ final class CachingDeleteLoader extends BaseDeleteLoader {
           .weigher((String key, Loaded loaded) -> loaded.weight())
           .build();
 
-  CachingDeleteLoader(FileIO io) {
+  public CachingDeleteLoader(FileIO io) {
     super(file -> io.newInputFile(file.location()));
   }
 

@@ -18,11 +18,11 @@ import org.apache.iceberg.util.JsonUtil;
  * A stand-in for a table, to which Iceberg's library commits in memory. The files that it writes
  * are real.
  */
-final class DraftTable extends Commits {
+public final class DraftTable extends Commits {
   private TableMetadata current;
 
   /** The given properties replace the table's own. */
-  DraftTable(TableDocument table, StorageFileIO io, Map<String, String> properties) {
+  public DraftTable(TableDocument table, StorageFileIO io, Map<String, String> properties) {
     super(io);
     TableMetadata real = LibraryMetadata.read(table.file(), io.storage().open(table.file()));
     ObjectNode json =
@@ -49,7 +49,7 @@ final class DraftTable extends Commits {
     this.current = TableMetadataParser.fromJson(json);
   }
 
-  Table asTable() {
+  public Table asTable() {
     return new BaseTable(this, current.location(), report -> {});
   }
 

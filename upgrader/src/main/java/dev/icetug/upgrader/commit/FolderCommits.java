@@ -90,6 +90,13 @@ public final class FolderCommits extends PublishedTable {
     String file = io().newOutputFile(Locations.join(folder, name)).location();
     create(file, bytes(metadata, gzip));
     current = read(file);
+    updateHint(storage, file);
+  }
+
+  /** Points the version hint beside a new metadata file at it, if its readers go by one. */
+  public static void updateHint(Storage storage, String file) {
+    String folder = Locations.parent(file);
+    String name = Locations.name(file);
     String hint = Locations.join(folder, MetadataFiles.VERSION_HINT);
     Optional<String> earlier = MetadataFiles.readHint(storage, folder);
     if (isFoundByName(file) || earlier.isPresent()) {

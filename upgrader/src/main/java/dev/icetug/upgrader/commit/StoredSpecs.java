@@ -21,11 +21,11 @@ import org.apache.iceberg.types.TypeUtil;
  * column is dropped, Iceberg's readers compare partition values as they are stored, so a delete
  * must hold an int where its data file does, even if the column was widened to a long in between.
  */
-final class StoredSpecs {
+public final class StoredSpecs {
   private final Storage storage;
   private final Map<String, PartitionSpec> byManifest = new ConcurrentHashMap<>();
 
-  StoredSpecs(Storage storage) {
+  public StoredSpecs(Storage storage) {
     this.storage = storage;
   }
 
@@ -33,7 +33,7 @@ final class StoredSpecs {
    * Falls back on the given spec, which has the widest types, if the manifest's header does not
    * tell.
    */
-  PartitionSpec of(String manifest, PartitionSpec widest) {
+  public PartitionSpec of(String manifest, PartitionSpec widest) {
     return widest.fields().isEmpty()
         ? widest
         : byManifest.computeIfAbsent(manifest, unused -> read(manifest, widest));
@@ -75,7 +75,7 @@ final class StoredSpecs {
   /**
    * The values of a partition that was read with the widest types, in the types of the given spec.
    */
-  static StructLike narrowed(StructLike partition, PartitionSpec stored) {
+  public static StructLike narrowed(StructLike partition, PartitionSpec stored) {
     PartitionData values = new PartitionData(stored.partitionType());
     for (int i = 0; i < values.size(); i++) {
       Object value = partition.get(i, Object.class);

@@ -3,6 +3,7 @@ package dev.icetug.upgrader.engines;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a table may ask of an engine once it is format 3. The labels appear in JSON and in the
@@ -13,6 +14,8 @@ public enum Feature {
   DELETION_VECTORS(true),
   /** Asked only of an access path that writes. */
   ROW_LEVEL_CHANGES(true),
+  /** No facts state it. It counts only where a probe saw an access path get it wrong. */
+  ROW_LINEAGE(true),
   EQUALITY_DELETES(false),
   COLUMN_DEFAULTS(true),
   STRUCT(false),
@@ -29,6 +32,10 @@ public enum Feature {
   UNKNOWN(true),
   SHREDDED_VARIANTS(true),
   NEW_TYPES_OUTSIDE_PARQUET(true);
+
+  /** The column types that format 2 does not have. */
+  public static final Set<Feature> NEW_TYPES =
+      Set.of(VARIANT, TIMESTAMP_NS, GEOMETRY, GEOGRAPHY, UNKNOWN);
 
   private final boolean isNew;
 
@@ -51,7 +58,7 @@ public enum Feature {
     return Arrays.stream(values()).filter(feature -> feature.label().equals(label)).findFirst();
   }
 
-  static Feature named(String label) {
+  public static Feature named(String label) {
     return labelled(label)
         .orElseThrow(
             () ->

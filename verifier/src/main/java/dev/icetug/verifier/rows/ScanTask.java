@@ -40,7 +40,7 @@ public record ScanTask(
         equalityDeletes.stream().map(EqualityGroup::id).toList());
   }
 
-  ScanTask withSchema(long id) {
+  public ScanTask withSchema(long id) {
     return new ScanTask(snapshotId, id, data, ordinal, positionDeletes, equalityDeletes);
   }
 

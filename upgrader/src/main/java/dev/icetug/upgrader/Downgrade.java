@@ -1,0 +1,280 @@
+package dev.icetug.upgrader;
+
+import dev.icetug.copy.CopyResult;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.io.SeekableInput;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.location.Mapping;
+import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.storage.StoragePair;
+import dev.icetug.migrator.catalog.CatalogEntry;
+import dev.icetug.migrator.catalog.CatalogPair;
+import dev.icetug.migrator.catalog.Catalogs;
+import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.migrator.catalog.TemporaryEntries;
+import dev.icetug.migrator.service.Operations;
+import dev.icetug.migrator.table.Lag;
+import dev.icetug.migrator.table.LiveSource;
+import dev.icetug.migrator.table.MigrateRequest;
+import dev.icetug.migrator.table.MigrateRequest.Flag;
+import dev.icetug.migrator.table.Preflight;
+import dev.icetug.migrator.table.SourceTables;
+import dev.icetug.migrator.table.TableOutcome;
+import dev.icetug.migrator.table.TableOutcome.Outcome;
+import dev.icetug.migrator.table.TableRef;
+import dev.icetug.upgrader.downgrade.Format2Draft;
+import dev.icetug.upgrader.downgrade.Format2Metadata;
+import dev.icetug.upgrader.downgrade.HeadComparison;
+import dev.icetug.upgrader.downgrade.Obstacles;
+import dev.icetug.upgrader.downgrade.Placement;
+import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.model.TableDocument;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Builds a format 2 table from a format 3 table as it is now, compares the rows, and registers it.
+ * The original's files are never changed.
+ */
+public final class Downgrade {
+  private static final int ROUNDS = 3;
+
+  /** {@code lost} is what the format 2 table does not have. */
+  public record Result(TableOutcome outcome, List<String> lost) {}
+
+  private final StoragePair sides;
+  private final Catalogs catalogs;
+  private final TableRef table;
+  private final MigrateRequest request;
+  private final RunContext context;
+  private final SourceTables sources;
+  private final TableOutcome.Builder report;
+  private List<String> lost = List.of();
+  private CopyResult copied = CopyResult.NOTHING;
+  private boolean changed;
+
+  private Downgrade(
+      Operations operations, Catalogs catalogs, TableRef table, MigrateRequest request) {
+    this.sides = catalogs.reaching(operations.sides());
+    this.catalogs = catalogs;
+    this.table = table;
+    this.request = request;
+    this.context = operations.context();
+    this.sources = new SourceTables(sides.source(), catalogs.source());
+    this.report = TableOutcome.builder(table, context.warnings());
+  }
+
+  /**
+   * Of the request it takes the mappings, and the flags for a dry run and for retiring. A failure
+   * is an outcome too.
+   */
+  public static Result run(
+      Operations operations, CatalogPair pair, TableRef table, MigrateRequest request) {
+    try (Catalogs catalogs = pair.connect(operations.sides())) {
+      Downgrade downgrade = new Downgrade(operations, catalogs, table, request);
+      Outcome outcome;
+      try {
+        outcome = downgrade.rounds();
+      } catch (IcetugException e) {
+        downgrade.report.error(e);
+        outcome = Outcome.FAILED;
+      }
+      return new Result(downgrade.report.copy(downgrade.copied).build(outcome), downgrade.lost);
+    }
+  }
+
+  private Outcome rounds() {
+    for (TableCatalog catalog :
+        Stream.concat(catalogs.source().stream(), catalogs.target().stream()).toList()) {
+      if (!request.has(Flag.DRY_RUN)) {
+        table
+            .identifier()
+            .ifPresent(name -> new TemporaryEntries(catalog).recover(name, context.warnings()));
+      }
+    }
+    try (LiveSource source = new LiveSource(sources, table)) {
+      for (int round = 0; round < ROUNDS; round++) {
+        Optional<Outcome> outcome =
+            source.follow(
+                () -> {
+                  try (LiveSource.Pin pin = source.pin(context.warnings())) {
+                    return round(StoredTable.read(pin.storage(), pin.file()));
+                  }
+                });
+        if (outcome.isPresent()) {
+          return outcome.get();
+        }
+      }
+    }
+    throw new IcetugException(
+        ErrorCode.POINTER_MOVED,
+        table.name(),
+        "%s was committed to during each of %d attempts.".formatted(table.name(), ROUNDS),
+        "Stop its writers, and run the command again.");
+  }
+
+  /** Nothing if somebody committed meanwhile. */
+  private Optional<Outcome> round(StoredTable current) {
+    TableDocument source = current.document();
+    report.sourceMetadata(source.file());
+    if (source.formatVersion() < 3) {
+      return Optional.of(alreadyDone(source));
+    }
+    StoragePair own = new StoragePair(current.storage(), sides.target());
+    Placement placement = place(current, own);
+    DowngradeTarget target = new DowngradeTarget(own, source, placement.metadataFolder());
+    Optional<TableDocument> held = target.requireUntouched();
+    Optional<DowngradeEntry> entry =
+        catalogs
+            .target()
+            .map(
+                catalog ->
+                    new DowngradeEntry(
+                        catalog,
+                        Preflight.targetName(catalogs, table, placement.location()),
+                        target));
+    entry.ifPresent(found -> found.requireAccepted(placement));
+    new Obstacles(current.storage(), source, context).requireNone();
+    lost = new Format2Metadata(source).losses();
+    if (request.has(Flag.DRY_RUN)) {
+      return Optional.of(Outcome.PLANNED);
+    }
+
+    HeadComparison comparison = new HeadComparison(own, placement, context);
+    Optional<TableDocument> earlier =
+        held.filter(
+            found ->
+                found.formatVersion() == 2
+                    && found.lastUpdatedMillis() == source.lastUpdatedMillis());
+    Verification check =
+        earlier.isPresent()
+            ? comparison.of(source, earlier.get())
+            : build(target, placement, comparison);
+    report.verification(check);
+    if (check.outcome() != Verification.Outcome.PASS) {
+      return Optional.of(Outcome.FAILED);
+    }
+    String file = check.target().metadataFile();
+    report.targetMetadata(file);
+    if (entry.isPresent()
+        ? !cutOver(entry.get(), source.file(), file)
+        : hasMovedOn(source.file())) {
+      return Optional.empty();
+    }
+    report.lag(Lag.NONE);
+    return Optional.of(changed ? Outcome.MIGRATED : Outcome.UP_TO_DATE);
+  }
+
+  /** An earlier run may have moved the table's own entry. */
+  private Outcome alreadyDone(TableDocument source) {
+    if (!request.mappings().isTarget(source.file(), sides.target())) {
+      throw new IcetugException(
+          ErrorCode.UNSUPPORTED_FORMAT,
+          source.file(),
+          "%s is format %d already.".formatted(table.name(), source.formatVersion()),
+          "Use migrate to copy it.");
+    }
+    report.targetMetadata(source.file());
+    return Outcome.UP_TO_DATE;
+  }
+
+  /** A root that no mapping covers goes where a recovery copy has it. */
+  private Placement place(StoredTable current, StoragePair own) {
+    TableDocument source = current.document();
+    PrefixMap given = request.mappings().forTable(source.location(), own.source(), own.target());
+    String folder =
+        given
+            .map(source.location())
+            .orElseThrow(
+                () ->
+                    new IcetugException(
+                        ErrorCode.UNMAPPED_LOCATION,
+                        source.location(),
+                        "No prefix covers %s.".formatted(source.location()),
+                        "Check --source-prefix, or leave it out."));
+    List<String> roots = TableCopy.rootsOf(current, context);
+    List<Mapping> mappings = new ArrayList<>();
+    for (Mapping usual : TableCopy.mappings(roots, Locations.trim(folder))) {
+      String to = given.map(usual.from()).orElse(usual.to());
+      TableCopy.requireOutside(own, roots, to);
+      mappings.add(new Mapping(usual.from(), to));
+    }
+    return Placement.of(source, new PrefixMap(mappings, own.source().normalizer()));
+  }
+
+  /** Publishes the new table only if it passes. */
+  private Verification build(
+      DowngradeTarget target, Placement placement, HeadComparison comparison) {
+    try (Format2Draft draft =
+        new Format2Draft(target.sides(), target.source(), placement, context)) {
+      byte[] metadata = draft.write();
+      copied = copied.then(draft.copyDataFiles());
+      String file = target.nextFile();
+      Verification check =
+          comparison.of(target.source(), TableDocument.read(file, SeekableInput.of(metadata)));
+      if (check.outcome() == Verification.Outcome.PASS) {
+        // The copy may have taken days.
+        target.requireUntouched();
+        draft.publish(file, metadata);
+        changed = true;
+      }
+      return check;
+    }
+  }
+
+  private String sourcePointer() {
+    return sources.read(table, new Warnings()).file();
+  }
+
+  private boolean hasMovedOn(String sourceFile) {
+    return !sourcePointer().equals(sourceFile);
+  }
+
+  /**
+   * Returns false if a commit came first, which is then in the source and has to be taken along.
+   */
+  private boolean cutOver(DowngradeEntry entry, String sourceFile, String file) {
+    if (hasMovedOn(sourceFile)) {
+      return false;
+    }
+    if (!entry.pointsTo(file)) {
+      if (!entry.pointAt(file, context)) {
+        return false;
+      }
+      changed = true;
+    }
+    report.registeredAs(entry.name());
+    if (!(table instanceof TableRef.InCatalog named)) {
+      return !hasMovedOn(sourceFile);
+    }
+    String now = sourcePointer();
+    if (now.equals(sourceFile)) {
+      return leave(new CatalogEntry(named.entry(), sourceFile, Map.of()));
+    }
+    return entry.isInTarget(now);
+  }
+
+  private boolean leave(CatalogEntry old) {
+    TableCatalog catalog = catalogs.source().orElseThrow();
+    if (!request.has(Flag.RETIRE_SOURCE) || catalog.isFolderBased()) {
+      context
+          .warnings()
+          .add(
+              Warnings.Code.TWO_CATALOGS,
+              old.pointer(),
+              "%s now has an entry in each format, and a commit to one does not reach the other."
+                  .formatted(table.name()));
+      return true;
+    }
+    boolean dropped = catalog.dropIfUnchanged(old);
+    report.retired(dropped);
+    changed |= dropped;
+    return dropped;
+  }
+}

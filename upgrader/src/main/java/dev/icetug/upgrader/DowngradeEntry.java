@@ -1,0 +1,115 @@
+package dev.icetug.upgrader;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.migrator.catalog.Acceptance;
+import dev.icetug.migrator.catalog.Candidate;
+import dev.icetug.migrator.catalog.CatalogEntry;
+import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.migrator.table.Registration;
+import dev.icetug.upgrader.downgrade.Placement;
+import dev.icetug.verifier.model.TableDocument;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * The catalog entry that is to point at a downgrade. It is new, the table's own, or that of an
+ * untouched copy in the target folder.
+ */
+record DowngradeEntry(TableCatalog catalog, TableIdentifier name, DowngradeTarget target) {
+  /** Refuses before anything is copied. */
+  void requireAccepted(Placement placement) {
+    TableDocument source = target.source();
+    new Acceptance(catalog)
+        .requireTable(
+            new Candidate(
+                name,
+                source.uuid(),
+                placement.location(),
+                target.nextFile(),
+                2,
+                propertiesAt(placement)));
+    Optional<CatalogEntry> entry = catalog.find(name);
+    if (entry.isPresent() && catalog.isFolderBased() && !isInTarget(entry.get().pointer())) {
+      throw new IcetugException(
+          ErrorCode.CATALOG_REFUSES,
+          name.toString(),
+          "%s is a Hadoop catalog, whose entry cannot leave the original's folder."
+              .formatted(catalog.name()),
+          "Choose another name or catalog.");
+    }
+    entry.filter(found -> !isOwn(found) && !isLaterSource(found)).ifPresent(this::requireMovable);
+  }
+
+  private Map<String, String> propertiesAt(Placement placement) {
+    Map<String, String> properties = new HashMap<>(target.source().properties());
+    MetadataFiles.PATH_PROPERTIES.forEach(
+        key -> properties.computeIfPresent(key, (unused, path) -> placement.map().mapOrKeep(path)));
+    return properties;
+  }
+
+  boolean isInTarget(String pointer) {
+    return target.sides().target().normalizer().contains(target.folder(), pointer);
+  }
+
+  boolean pointsTo(String file) {
+    return catalog
+        .find(name)
+        .filter(entry -> target.sides().target().normalizer().isSameFolder(entry.pointer(), file))
+        .isPresent();
+  }
+
+  private boolean isOwn(CatalogEntry entry) {
+    return target
+        .sides()
+        .source()
+        .normalizer()
+        .isSameFolder(entry.pointer(), target.source().file());
+  }
+
+  /** The table's own entry, after a commit that this round has not seen. */
+  private boolean isLaterSource(CatalogEntry entry) {
+    Storage storage = target.sides().source();
+    return storage
+            .normalizer()
+            .isSameFolder(
+                Locations.parent(entry.pointer()), Locations.parent(target.source().file()))
+        && TableIdentity.isSameTable(
+            TableIdentity.read(storage, entry.pointer()).uuid(), target.source().uuid());
+  }
+
+  private void requireMovable(CatalogEntry entry) {
+    if (!isInTarget(entry.pointer())) {
+      throw new IcetugException(
+          ErrorCode.DIFFERENT_TABLE,
+          name.toString(),
+          "%s in the catalog %s points to %s, which is neither this version of the table nor in the target."
+              .formatted(name, catalog.name(), entry.pointer()),
+          "Choose another name or namespace.");
+    }
+    target.requireUntouched(entry.pointer());
+  }
+
+  /** Returns false, and changes nothing, if the entry has had a commit. */
+  boolean pointAt(String file, RunContext context) {
+    CatalogEntry entry = catalog.find(name).orElse(null);
+    if (entry == null) {
+      return new Registration(catalog, target.sides().target(), context)
+          .register(name, file, Optional.empty());
+    }
+    if (!isOwn(entry)) {
+      if (isLaterSource(entry)) {
+        return false;
+      }
+      requireMovable(entry);
+    }
+    return catalog.advance(entry, file);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.icetug.upgrader.downgrade;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icetug.copy.CopyResult;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.TemporaryFolder;
+import dev.icetug.core.io.PendingFile;
+import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.plan.Plan;
+import dev.icetug.core.spill.Packer;
+import dev.icetug.core.spill.SpillSorter;
+import dev.icetug.core.spill.Unpacker;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.StoragePair;
+import dev.icetug.core.storage.TemporaryFiles;
+import dev.icetug.migrator.service.CopyRequest;
+import dev.icetug.migrator.service.Operations;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+
+/** The data and equality delete files that the format 2 table needs in its own folders. */
+final class FilesToCopy implements AutoCloseable {
+  private final SpillSorter rows = new SpillSorter();
+
+  void add(String source, String target) {
+    rows.add(new Packer().text(source).text(target).pack());
+  }
+
+  /** A file that is there already is compared, and kept if it is equal. */
+  CopyResult copy(StoragePair sides, RunContext context) {
+    if (!rows.iterator().hasNext()) {
+      return CopyResult.NOTHING;
+    }
+    try (TemporaryFiles folder = new TemporaryFiles()) {
+      String list = Locations.join(folder.location(), Plan.FILE_LIST);
+      try (PendingFile file = Storage.local().create(list, WriteMode.CREATE)) {
+        Writer out = new BufferedWriter(new OutputStreamWriter(file, UTF_8));
+        for (byte[] row : rows) {
+          Unpacker fields = new Unpacker(row);
+          out.write(quoted(fields.text()) + "," + quoted(fields.text()) + "\n");
+        }
+        out.flush();
+        file.commit();
+      } catch (IOException e) {
+        throw TemporaryFolder.failure(e);
+      }
+      return new Operations(sides, context).copy(CopyRequest.builder(list).build()).result();
+    }
+  }
+
+  private static String quoted(String cell) {
+    return '"' + cell.replace("\"", "\"\"") + '"';
+  }
+
+  @Override
+  public void close() {
+    rows.close();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.icetug.upgrader.downgrade;
+
+import dev.icetug.core.Json;
+import dev.icetug.core.JsonObject;
+import dev.icetug.core.Quantities;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.verifier.model.SchemaField;
+import dev.icetug.verifier.model.TableDocument;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/** Makes the metadata file of the format 2 table, and says what that lacks. */
+public record Format2Metadata(TableDocument table) {
+  private static final List<String> KEPT =
+      List.of(
+          "table-uuid",
+          "last-sequence-number",
+          "last-updated-ms",
+          "last-column-id",
+          "current-schema-id",
+          "default-spec-id",
+          "last-partition-id",
+          "default-sort-order-id",
+          "sort-orders",
+          "refs");
+
+  /** It has the time of the version that it is made from, and an empty metadata log. */
+  byte[] bytes(Placement placement, Collection<JsonObject> snapshots) {
+    JsonObject root =
+        new JsonObject().put("format-version", 2).put("location", placement.location());
+    for (String key : KEPT) {
+      if (table.root().has(key)) {
+        root.put(key, table.root().values().get(key));
+      }
+    }
+    JsonObject properties = new JsonObject();
+    table
+        .properties()
+        .forEach(
+            (key, value) ->
+                properties.put(
+                    key,
+                    MetadataFiles.PATH_PROPERTIES.contains(key) ? placement.of(value) : value));
+    List<JsonObject> log =
+        snapshots.stream()
+            .filter(snapshot -> snapshot.number("snapshot-id") == table.currentSnapshotId())
+            .map(
+                snapshot ->
+                    new JsonObject()
+                        .put("timestamp-ms", snapshot.number("timestamp-ms"))
+                        .put("snapshot-id", table.currentSnapshotId()))
+            .toList();
+    return Json.bytes(
+        root.put("current-snapshot-id", table.currentSnapshotId())
+            .put("schemas", table.schemas().values().stream().map(Format2Schemas::plain).toList())
+            .put("partition-specs", table.root().objects("partition-specs"))
+            .put("properties", properties)
+            .put("snapshots", List.copyOf(snapshots))
+            .put("snapshot-log", log)
+            .put("metadata-log", List.of()));
+  }
+
+  /** What the format 2 table does not have, each as a phrase. */
+  public List<String> losses() {
+    List<String> lost =
+        new ArrayList<>(List.of("row lineage: _row_id and _last_updated_sequence_number"));
+    long others =
+        table.snapshots().size()
+            - Head.allOf(table).stream().map(head -> head.snapshot().id()).distinct().count();
+    if (others > 0) {
+      lost.add(
+          "history: %s that no branch or tag points to"
+              .formatted(Quantities.count(others, "snapshot")));
+    }
+    for (SchemaField field : SchemaField.allOf(table.currentSchema()).values()) {
+      if (field.hasDefault()) {
+        lost.add("the default of the column " + field.name());
+      }
+    }
+    if (!table.statistics().isEmpty()) {
+      lost.add("statistics files, which an engine can compute again");
+    }
+    return lost;
+  }
+}
