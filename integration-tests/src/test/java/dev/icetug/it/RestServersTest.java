@@ -94,7 +94,7 @@ class RestServersTest {
     create("orders", Map.of());
 
     assertRefused("orders", "/old", "/lake", "inside " + dir + "/lake/sales");
-    assertThat(((SupportsNamespaces) rest).listNamespaces()).isEmpty();
+    assertThat(rest.tableExists(ORDERS)).isFalse();
     migrate("orders", "/old/sales.db", "/lake/sales").exits(0);
 
     assertThat(Reading.ids(rest.loadTable(ORDERS))).containsExactly(1L);

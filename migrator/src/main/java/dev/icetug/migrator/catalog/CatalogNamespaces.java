@@ -3,7 +3,6 @@ package dev.icetug.migrator.catalog;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.location.Locations;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -63,7 +62,7 @@ public record CatalogNamespaces(TableCatalog catalog) {
         "create the namespace " + namespace,
         () -> {
           try {
-            catalog.operations().createNamespace(namespaces(), namespace, nullSafe(properties));
+            catalog.operations().createNamespace(namespaces(), namespace, properties);
             return true;
           } catch (AlreadyExistsException raced) {
             return false;
@@ -74,7 +73,7 @@ public record CatalogNamespaces(TableCatalog catalog) {
   public void add(Namespace namespace, Map<String, String> properties) {
     catalog.call(
         "set properties of the namespace " + namespace,
-        () -> namespaces().setProperties(namespace, nullSafe(properties)));
+        () -> namespaces().setProperties(namespace, CatalogOperations.nullSafe(properties)));
   }
 
   /** Whether the catalog answered and said no, so that asking again would not help. */
@@ -87,11 +86,6 @@ public record CatalogNamespaces(TableCatalog catalog) {
                     || cause instanceof IllegalArgumentException
                     || cause instanceof BadRequestException
                     || cause instanceof ValidationException);
-  }
-
-  /** Iceberg's REST client asks a map for the key null, which a sorted or immutable one refuses. */
-  private static Map<String, String> nullSafe(Map<String, String> properties) {
-    return new HashMap<>(properties);
   }
 
   private SupportsNamespaces namespaces() {

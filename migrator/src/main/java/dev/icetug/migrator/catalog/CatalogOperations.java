@@ -99,7 +99,12 @@ class CatalogOperations {
 
   void createNamespace(
       SupportsNamespaces namespaces, Namespace namespace, Map<String, String> given) {
-    namespaces.createNamespace(namespace, given);
+    namespaces.createNamespace(namespace, nullSafe(given));
+  }
+
+  /** Iceberg's REST client asks a map for the key null, which a sorted or immutable one refuses. */
+  static Map<String, String> nullSafe(Map<String, String> properties) {
+    return new HashMap<>(properties);
   }
 
   /** Whether the catalog answered, and said that the caller lacks a permission. */

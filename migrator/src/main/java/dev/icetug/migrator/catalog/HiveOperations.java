@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
+import org.apache.hadoop.hive.metastore.TableType;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
@@ -139,6 +140,14 @@ final class HiveOperations extends CatalogOperations {
   @Override
   List<TableIdentifier> list(Namespace namespace) {
     List<String> names = run(client -> client.getAllTables(namespace.level(0)));
+    return names.stream().map(name -> TableIdentifier.of(namespace, name)).toList();
+  }
+
+  /** Hive's own views too. Iceberg's listing uses a call that Hive 4 has removed. */
+  @Override
+  List<TableIdentifier> views(Namespace namespace) {
+    List<String> names =
+        run(client -> client.getTables(namespace.level(0), "*", TableType.VIRTUAL_VIEW));
     return names.stream().map(name -> TableIdentifier.of(namespace, name)).toList();
   }
 
