@@ -48,7 +48,8 @@ public final class Warnings {
     NAMESPACE_INCOMPLETE,
     VIEW_NAMES_OLD_PLACE,
     VIEW_READS_UNMOVED,
-    VIEW_FILE_DELETED
+    VIEW_FILE_DELETED,
+    SCRATCH_LEFT
   }
 
   /** One warning about one file. */

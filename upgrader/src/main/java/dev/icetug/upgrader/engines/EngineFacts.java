@@ -96,7 +96,7 @@ public final class EngineFacts {
   }
 
   /** So that "EMR Trino" finds {@code emr-trino}. */
-  private static String key(String engine) {
+  public static String key(String engine) {
     return Inventory.engineName(engine).replaceAll("[\\h_]+", "-");
   }
 

@@ -38,7 +38,10 @@ public final class Inventory {
     file.forEachRow(file.findSeparator(Inventory::isHeader).orElse(','), rows::add);
     for (int i = 0; i < rows.size(); i++) {
       if (isHeader(rows.get(i).cells())) {
-        List<String> header = rows.get(i).cells().stream().map(Inventory::folded).toList();
+        List<String> header =
+            rows.get(i).cells().stream()
+                .map(cell -> folded(cell).replaceAll("[\\h-]+", "_"))
+                .toList();
         return new Inventory(file, header)
             .paths(rows.get(i).line(), rows.subList(i + 1, rows.size()));
       }
@@ -137,12 +140,14 @@ public final class Inventory {
         name.isEmpty() ? "line " + line : name,
         engineName(engine),
         version.replaceAll("(?<=\\d),(?=\\d)", "."),
-        writes);
+        writes,
+        /* waived= */ false,
+        new AccessPath.Jdbc(cell(cells, "jdbc_url"), cell(cells, "catalog")));
   }
 
   private String cell(List<String> cells, String column) {
     int position = header.indexOf(column);
-    return position < cells.size() ? cells.get(position) : "";
+    return position >= 0 && position < cells.size() ? cells.get(position) : "";
   }
 
   static String engineName(String typed) {

@@ -1,0 +1,107 @@
+package dev.icetug.upgrader.sql;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Secrets;
+import dev.icetug.core.text.Variables;
+import dev.icetug.upgrader.engines.AccessPath;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** An access path with its dialect, and its URL with the variables filled in. */
+public final class Endpoint {
+  private static final Pattern PARAMETER =
+      Pattern.compile("([\\w.-]+)=([^;&]+)|//[^/:@]+:([^/@]+)@");
+  private static final int SHORTEST_SECRET = 3;
+  private static final int LONGEST_REASON = 400;
+
+  private final AccessPath path;
+  private final Dialect dialect;
+  private final String url;
+  private final List<String> secrets = new ArrayList<>();
+
+  /** Refuses a variable that is not set. */
+  public Endpoint(AccessPath path, Dialects dialects, Variables variables) {
+    this.path = path;
+    this.dialect = dialects.of(path);
+    this.url =
+        variables.expand(
+            path.jdbc().url(),
+            variable ->
+                IcetugException.usage(
+                    "The jdbc_url of %s needs the environment variable %s, which is not set."
+                        .formatted(path.name(), variable),
+                    "Set it."));
+    secrets.add(url);
+    secrets.addAll(variables.usedIn(path.jdbc().url()).values());
+    for (Matcher found = PARAMETER.matcher(url); found.find(); ) {
+      if (found.group(3) != null) {
+        secrets.add(found.group(3));
+      } else if (Secrets.isSecretKey(found.group(1)) || found.group(1).equalsIgnoreCase("pwd")) {
+        secrets.add(found.group(2));
+      }
+    }
+    secrets.removeIf(secret -> secret.length() < SHORTEST_SECRET);
+    secrets.sort(Comparator.comparingInt(secret -> -secret.length()));
+  }
+
+  public AccessPath path() {
+    return path;
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  /** What must appear in no output. */
+  public List<String> secrets() {
+    return List.copyOf(secrets);
+  }
+
+  public Map<String, String> namesOf(TableIdentifier table) {
+    return dialect.namesOf(path.jdbc().catalog(), table);
+  }
+
+  /** A timeout of zero is none. */
+  public Engine connect(Duration timeout) throws EngineFailure {
+    if (!path.hasJdbc()) {
+      throw EngineFailure.unreachable("The inventory gives it no jdbc_url");
+    }
+    try {
+      DriverManager.getDriver(url);
+    } catch (SQLException e) {
+      throw EngineFailure.unreachable(
+          "No JDBC driver takes its jdbc_url. Add the driver's jars to ICETUG_CLASSPATH");
+    }
+    try {
+      return new Engine(this, DriverManager.getConnection(url), timeout);
+    } catch (SQLException | RuntimeException | LinkageError e) {
+      throw EngineFailure.unreachable("Cannot connect. " + describe(e));
+    }
+  }
+
+  /** The first line of a driver's message, which may go on with the server's stack trace. */
+  String describe(Throwable failure) {
+    String message =
+        Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+    for (String secret : secrets) {
+      message = message.replace(secret, "***");
+    }
+    String line =
+        message
+            .strip()
+            .lines()
+            .findFirst()
+            .orElse("")
+            .replaceAll("\\b(?:[a-z]+\\.)+\\w+Exception: |Error running query: ", "");
+    return line.length() > LONGEST_REASON ? line.substring(0, LONGEST_REASON) + "..." : line;
+  }
+}
