@@ -59,7 +59,7 @@ public final class Reading {
   }
 
   /** The current rows with exactly the given columns. The reader itself may append others. */
-  static List<Record> rows(Table table, Schema schema) {
+  public static List<Record> rows(Table table, Schema schema) {
     List<Record> rows = new ArrayList<>();
     try (CloseableIterable<Record> read = IcebergGenerics.read(table).project(schema).build()) {
       for (Record row : read) {

@@ -4,8 +4,14 @@ package dev.icetug.upgrader.engines;
  * Whether one access path supports one feature.
  *
  * @param reason why not; or, when it does, a caution or nothing
+ * @param tested whether a probe showed it
  */
-public record Support(Status status, String reason) {
+public record Support(Status status, String reason, boolean tested) {
+  /** What the documents say. */
+  Support(Status status, String reason) {
+    this(status, reason, /* tested= */ false);
+  }
+
   /** The worst comes first. */
   public enum Status {
     BLOCKED,

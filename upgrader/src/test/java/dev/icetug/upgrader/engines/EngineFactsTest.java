@@ -72,7 +72,8 @@ class EngineFactsTest {
         Matrix.of(
                 Inventory.read(Storage.local(), file.toString()),
                 Set.of(Feature.DELETION_VECTORS),
-                FACTS)
+                FACTS,
+                new ProbeResults(List.of()))
             .rows();
 
     assertThat(rows).extracting(Matrix.Row::status).containsExactly(reader, writer);

@@ -1,0 +1,174 @@
+package dev.icetug.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icetug.cli.output.Documents;
+import dev.icetug.cli.output.ProbeView;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Json;
+import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.migrator.catalog.CatalogPair;
+import dev.icetug.migrator.catalog.TableNames;
+import dev.icetug.upgrader.engines.AccessPath;
+import dev.icetug.upgrader.engines.Inventory;
+import dev.icetug.upgrader.engines.ProbeCell;
+import dev.icetug.upgrader.engines.ProbeResults;
+import dev.icetug.upgrader.engines.ProbedPath;
+import dev.icetug.upgrader.probe.Probe;
+import dev.icetug.upgrader.sql.Dialects;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code probe}. */
+@Command(
+    name = "probe",
+    header = "Try format 3 on your own engines.",
+    description =
+        "Writes small tables, has each engine read and change them over JDBC, and compares with the"
+            + " known answers. Touches no other table.",
+    footer = {
+      "%nExample:",
+      "  ${ROOT-COMMAND-NAME} probe --engines engines.csv --catalogs catalogs.properties \\",
+      "      --target-catalog rest --namespace scratch"
+    })
+final class ProbeCommand implements Subcommand {
+  private static final DateTimeFormatter IN_NAME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  @Option(
+      names = "--engines",
+      paramLabel = "FILE",
+      order = 1,
+      description = "The inventory of upgrade, with the columns jdbc_url and catalog.")
+  private @Nullable String engines;
+
+  @Option(
+      names = "--namespace",
+      paramLabel = "NAME",
+      order = 2,
+      description = "Where the probe tables go in the target catalog. It is created if need be.")
+  private @Nullable String namespace;
+
+  @Option(
+      names = "--output",
+      paramLabel = "FILE",
+      order = 3,
+      description = "The file for the results. Default: icetug-probe-TIME.json.")
+  private @Nullable String output;
+
+  @Option(names = "--keep", order = 4, description = "Leave the probe tables.")
+  private boolean keep;
+
+  @Option(
+      names = "--script",
+      paramLabel = "DIR",
+      order = 5,
+      description =
+          "For each access path without a jdbc_url, write its SQL and answers here, and leave the"
+              + " tables.")
+  private @Nullable String script;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      order = 6,
+      converter = DurationConverter.class,
+      description = "How long a statement may take. Default: 5m.")
+  private Duration timeout = Duration.ofMinutes(5);
+
+  @Option(
+      names = "--print-dialects",
+      order = 31,
+      description = "Print icetug's SQL for each dialect, and do nothing else.")
+  private boolean printDialects;
+
+  @Mixin private DialectOption dialects = new DialectOption();
+  @Mixin private CatalogOptions catalogs = new CatalogOptions();
+  @Mixin private SharedOptions shared = new SharedOptions();
+
+  @Override
+  public int run(Invocation invocation) {
+    if (printDialects) {
+      invocation.terminal().text(new String(Dialects.builtInText(), UTF_8));
+      return ExitCode.OK;
+    }
+    if (engines == null || namespace == null || catalogs.target == null) {
+      throw IcetugException.usage("probe needs --engines, --target-catalog and --namespace.");
+    }
+    CatalogPair defined = catalogs.define(shared, invocation, null, Map.of());
+    try (Session session = shared.open(invocation, defined)) {
+      Storage storage = session.sides().source();
+      String file =
+          Objects.requireNonNullElse(
+              output, "icetug-probe-" + IN_NAME.format(Instant.now()) + ".json");
+      if (storage.stat(file).filter(found -> found.folder() || found.length() > 0).isPresent()) {
+        // Only earlier results may be replaced, and reading refuses anything else.
+        ProbeResults.read(storage, List.of(file));
+      }
+      List<AccessPath> inventory = Inventory.read(storage, engines);
+      if (script == null && inventory.stream().noneMatch(AccessPath::hasJdbc)) {
+        throw IcetugException.usage(
+            "No access path in %s has a jdbc_url.".formatted(engines),
+            "Add that column, or give --script.");
+      }
+      Probe.Report report =
+          new Probe(
+                  dialects.endpoints(inventory, session, invocation),
+                  TableNames.parseNamespace(namespace),
+                  timeout,
+                  Optional.ofNullable(script),
+                  keep)
+              .run(session.operations(), defined);
+      session.endOfWork();
+      session.terminal().lines(new ProbeView(report).lines());
+      storage.write(file, Json.bytes(report.results().toJson()), WriteMode.REPLACE);
+      session.terminal().line("Results, for upgrade --probed: " + file);
+      session
+          .terminal()
+          .document(
+              "probe",
+              report
+                  .results()
+                  .toJson()
+                  .put("output", file)
+                  .put("scripts", report.scripts())
+                  .put(
+                      "kept_tables",
+                      report.keptTables().stream().map(TableIdentifier::toString).toList())
+                  .put("warnings", Documents.warnings(session.context().warnings())));
+      return exitCode(inventory, report.results().paths());
+    }
+  }
+
+  /** What a dialect lacks, or a script is left to show, does not count as unverified. */
+  private int exitCode(List<AccessPath> inventory, List<ProbedPath> results) {
+    int code = ExitCode.OK;
+    for (int i = 0; i < results.size(); i++) {
+      boolean scripted = script != null && !inventory.get(i).hasJdbc();
+      for (ProbeCell cell : results.get(i).cells()) {
+        if (cell.verdict().isFailure()) {
+          return ExitCode.CHECK_FAILED;
+        }
+        if (cell.verdict() == ProbeCell.Verdict.NOT_TRIED
+            && !cell.isOutsideDialect()
+            && !scripted) {
+          code = ExitCode.NOT_VERIFIED;
+        }
+      }
+    }
+    return code;
+  }
+}
