@@ -167,7 +167,9 @@ public final class Icetug {
     commands.put("register", RegisterCommand::new);
     commands.put("status", StatusCommand::new);
     commands.put("inspect", InspectCommand::new);
+    commands.put("probe", ProbeCommand::new);
     commands.put("upgrade", UpgradeCommand::new);
+    commands.put("downgrade", DowngradeCommand::new);
     if (!args.isEmpty() && commands.containsKey(args.get(0))) {
       commands.keySet().retainAll(Set.of(args.get(0)));
     }

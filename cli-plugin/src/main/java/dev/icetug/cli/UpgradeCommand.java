@@ -12,6 +12,8 @@ import dev.icetug.upgrader.Upgrade;
 import dev.icetug.upgrader.UpgradeOptions;
 import dev.icetug.upgrader.engines.EngineFacts;
 import dev.icetug.upgrader.engines.Inventory;
+import dev.icetug.upgrader.engines.ProbeResults;
+import dev.icetug.upgrader.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -137,6 +139,14 @@ final class UpgradeCommand implements Subcommand {
       description = "Also write the decision record as an HTML page.")
   private @Nullable String report;
 
+  @Option(
+      names = "--probed",
+      paramLabel = "FILE",
+      order = 11,
+      description = "The results of probe, which outrank the facts. Can be repeated.")
+  private List<String> probed = new ArrayList<>();
+
+  @Mixin private WorkloadOptions workload = new WorkloadOptions();
   @Mixin private SharedOptions shared = new SharedOptions();
 
   @Override
@@ -156,11 +166,12 @@ final class UpgradeCommand implements Subcommand {
               .map(storage::absolute)
               .toList();
       TableQuery query = selecting.query().location(table).passedOver(ownFolders).build();
-      try (Upgrade upgrade =
-          Upgrade.open(session.operations(), catalogs, query, options(storage))) {
+      UpgradeOptions options = options(storage);
+      Optional<Workload> statements = workload.read(options.inventory(), session, invocation);
+      try (Upgrade upgrade = Upgrade.open(session.operations(), catalogs, query, options)) {
         upgrade.check(apply);
         if (scratch != null) {
-          upgrade.rehearse(scratch);
+          upgrade.rehearse(scratch, statements);
         } else if (apply) {
           confirm(invocation, session, upgrade.toChange(force));
           upgrade.apply(force, Optional.ofNullable(recovery), Optional.ofNullable(stateDir));
@@ -179,10 +190,16 @@ final class UpgradeCommand implements Subcommand {
     if (apply && scratch != null) {
       throw IcetugException.usage("Give either --rehearse or --apply.", "Rehearse first.");
     }
+    if (!probed.isEmpty() && engines == null) {
+      throw IcetugException.usage(
+          "--probed needs --engines, to know which access paths use the table.");
+    }
     if (!apply && (recovery != null || force)) {
       throw IcetugException.usage("--recovery-copy and --force need --apply.");
     }
-    if (selecting.catalogs.target != null) {
+    workload.check(
+        scratch != null, selecting.catalogs.target != null || selecting.sourceCatalog != null);
+    if (selecting.catalogs.target != null && !workload.isGiven()) {
       throw IcetugException.usage(
           "An upgrade has no target.", "Name the table's catalog with --source-catalog.");
     }
@@ -193,6 +210,7 @@ final class UpgradeCommand implements Subcommand {
     return new UpgradeOptions(
         Inventory.waiving(engines == null ? List.of() : Inventory.read(storage, engines), waived),
         facts == null ? known : known.overriddenBy(storage, facts),
+        ProbeResults.read(storage, probed),
         convertDeletes,
         branches,
         key.stream().map(String::strip).toList());

@@ -159,6 +159,9 @@ record UpgradeReport(Session session, SelectionOptions selecting, String mode) {
                 lines.add(
                     "This run made no recovery copy. The table as it was is %s, until its snapshots expire."
                         .formatted(before)));
+    lines.add(
+        "To go back with all later writes, use downgrade, with the recovery copy's folder or a new"
+            + " one as its --target-prefix.");
     return lines;
   }
 

@@ -231,6 +231,34 @@ abstract class CatalogContract {
   }
 
   @Test
+  void aDowngradeMovesTheTablesOwnEntry() throws IOException {
+    assumeTrue(knowsFormat3());
+    create(tested);
+    table.set("format-version", "3").append(5).deleteByPosition(3);
+
+    Cli.run(
+            "downgrade",
+            "--catalogs",
+            definitions,
+            "--source-catalog",
+            "tested",
+            "--target-catalog",
+            "tested",
+            "--table",
+            name,
+            "-s",
+            dir + "/old",
+            "-t",
+            dir + "/new")
+        .exits(0);
+
+    Disk.remove(Path.of(table.location()));
+    TestTable back = new TestTable(tested.loadTable(name)).append(6);
+    assertThat(back.formatVersion()).isEqualTo(2);
+    assertThat(Reading.ids(back.table())).containsExactly(1L, 4L, 5L, 6L);
+  }
+
+  @Test
   void oneEntryMovesInPlaceAndIsNeverDropped() {
     create(tested);
 

@@ -34,7 +34,23 @@ public record Concern(Code code, String location, String message) {
     ENGINE_BLOCKED(
         Weight.BLOCKING, "Upgrade or retire that access path first, or accept it with --waive."),
     ENGINE_UNKNOWN(
-        Weight.BLOCKING, "Try it on a rehearsal, and record the result with --engine-facts."),
+        Weight.BLOCKING,
+        "Run probe and give its results with --probed, or try it on a rehearsal and record the"
+            + " result with --engine-facts."),
+    WORKLOAD_DIFFERS(
+        Weight.BLOCKING,
+        "Run the statement yourself on the rehearsal, and take it up with the engine's makers."),
+    WORKLOAD_FAILED(
+        Weight.BLOCKING, "Correct the statement or the access path, or accept it with --waive."),
+    GATE_MISSED(
+        Weight.BLOCKING,
+        "See the timings. Try --convert-deletes, a compaction, or more --repeats."),
+    WORKLOAD_NOT_RUN(
+        Weight.WARNING, "Give it a jdbc_url, or run its statements on the rehearsal yourself."),
+    NOT_PROBED(Weight.WARNING, "Run probe again with this inventory."),
+    NO_WAY_BACK(
+        Weight.WARNING,
+        "Only a recovery copy would take the table back, without its later writes."),
     ENGINE_CAUTION(Weight.WARNING, "Try that access path on a rehearsal."),
     ENGINE_WAIVED(
         Weight.WARNING, "Make sure that it no longer uses the table, or try it on a rehearsal."),

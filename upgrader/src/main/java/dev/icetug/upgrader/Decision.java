@@ -3,6 +3,7 @@ package dev.icetug.upgrader;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.plan.FileCounts;
 import dev.icetug.migrator.table.TableResult;
+import dev.icetug.upgrader.workload.WorkloadReport;
 import dev.icetug.verifier.baseline.Baseline;
 import dev.icetug.verifier.findings.Verification;
 import java.util.List;
@@ -28,8 +29,16 @@ public record Decision(
     Optional<String> recoveryMetadata,
     Optional<FileCounts> deletesAfter,
     Optional<Verification> verification,
+    Optional<Trials> trials,
     Optional<IcetugException> error)
     implements TableResult {
+  /**
+   * What a rehearsal tried on the upgraded copy.
+   *
+   * @param noWayBack why {@code downgrade} would not work, if it would not
+   */
+  public record Trials(Optional<String> noWayBack, Optional<WorkloadReport> workload) {}
+
   /** {@code UPGRADED} says that the real table is format 3, whatever verification then found. */
   public enum Outcome {
     READY,

@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** One version of a table, read with the verifier's readers. */
 record StoredTable(Storage storage, TableDocument document) implements TableFiles {
@@ -47,9 +48,13 @@ record StoredTable(Storage storage, TableDocument document) implements TableFile
 
   /** The live delete files of a ref. A vector counts as one file, of its own length. */
   FileCounts deletes(String ref) {
+    return files(ref, ManifestRef::deletes);
+  }
+
+  FileCounts files(String ref, Predicate<ManifestRef> chosen) {
     FileCounts tally = new FileCounts();
     manifestsOf(ref).stream()
-        .filter(ManifestRef::deletes)
+        .filter(chosen)
         .forEach(
             manifest ->
                 forEachEntry(

@@ -19,7 +19,8 @@ import dev.icetug.upgrader.Decision.Outcome;
 import dev.icetug.upgrader.commit.CatalogCommits;
 import dev.icetug.upgrader.commit.FolderCommits;
 import dev.icetug.upgrader.commit.PublishedTable;
-import dev.icetug.upgrader.commit.ScratchFileIO;
+import dev.icetug.upgrader.workload.Workload;
+import dev.icetug.upgrader.workload.WorkloadReport;
 import dev.icetug.verifier.baseline.Baseline;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.model.TableDocument;
@@ -44,6 +45,7 @@ final class TableUpgrade {
   private Optional<String> recovery = Optional.empty();
   private Optional<FileCounts> deletesAfter = Optional.empty();
   private Optional<Verification> verification = Optional.empty();
+  private Optional<Decision.Trials> trials = Optional.empty();
   private Optional<IcetugException> error = Optional.empty();
 
   TableUpgrade(
@@ -74,6 +76,7 @@ final class TableUpgrade {
         recovery,
         deletesAfter,
         verification,
+        trials,
         error);
   }
 
@@ -136,33 +139,37 @@ final class TableUpgrade {
     }
   }
 
-  void rehearse(String folder) {
+  /** {@code scratchCatalog} is needed only for a workload. */
+  void rehearse(String folder, Optional<Workload> workload, Optional<TableCatalog> scratchCatalog) {
     withCurrent(
         current -> {
-          StoragePair own = new StoragePair(current.storage(), sides.target());
-          List<String> roots = TableCopy.rootsOf(current, context);
-          TableCopy.requireOutside(own, roots, folder);
-          baseline =
-              Optional.of(
-                  new Baselines(
-                          sides.target(), Locations.join(folder, StateFolder.DEFAULT_NAME), current)
-                      .save(options.key(), context));
-          TableCopy copy =
-              TableCopy.make(
-                  own,
-                  context,
-                  current.document().file(),
-                  roots,
-                  folder,
-                  VerifyOptions.Level.STRUCTURE);
-          boolean published =
-              change(
-                  StoredTable.read(sides.target(), copy.metadataFile()),
-                  new FolderCommits(copy.metadataFile(), new ScratchFileIO(sides.target(), folder)),
-                  new BaselineComparison(
-                      sides.target(), baseline.orElseThrow().file(), copy.mappings(), context),
-                  /* force= */ true);
-          outcome = published && hasPassed() ? outcome : Outcome.BLOCKED;
+          Rehearsal rehearsal =
+              new Rehearsal(current, sides.target(), folder, options.key(), context);
+          baseline = Optional.of(rehearsal.baseline());
+          FormatChange.Result result = rehearsal.upgrade(assessment.orElseThrow(), options);
+          if (!take(result) || !hasPassed()) {
+            outcome = Outcome.BLOCKED;
+            return;
+          }
+          Optional<String> noWayBack = rehearsal.tryWayBack(result.published().orElseThrow());
+          Optional<WorkloadReport> report =
+              workload.map(
+                  given ->
+                      rehearsal.tryWorkload(
+                          given, scratchCatalog.orElseThrow(), result.assessment(), options));
+          trials = Optional.of(new Decision.Trials(noWayBack, report));
+          List<Concern> concerns = new ArrayList<>();
+          noWayBack.ifPresent(
+              reason ->
+                  concerns.add(
+                      new Concern(
+                          Concern.Code.NO_WAY_BACK,
+                          current.document().file(),
+                          reason.replaceFirst("\\.$", ""))));
+          report.ifPresent(
+              found -> found.problems().stream().map(Rehearsal::concernOf).forEach(concerns::add));
+          assessment = Optional.of(result.assessment().with(concerns));
+          outcome = assessment.get().passes() ? outcome : Outcome.BLOCKED;
         });
   }
 
@@ -261,9 +268,12 @@ final class TableUpgrade {
   /** Returns whether the commit was made. */
   private boolean change(
       StoredTable before, PublishedTable published, BaselineComparison comparison, boolean force) {
-    FormatChange.Result result =
+    return take(
         new FormatChange(before, assessment.orElseThrow(), published, comparison, options, context)
-            .run(force);
+            .run(force));
+  }
+
+  private boolean take(FormatChange.Result result) {
     assessment = Optional.of(result.assessment());
     verification = result.verification();
     target = result.published().map(after -> after.document().file());

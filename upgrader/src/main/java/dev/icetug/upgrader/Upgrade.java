@@ -16,6 +16,7 @@ import dev.icetug.migrator.select.TableQuery;
 import dev.icetug.migrator.select.TableSelector;
 import dev.icetug.migrator.service.Operations;
 import dev.icetug.migrator.table.TableRef;
+import dev.icetug.upgrader.workload.Workload;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -101,7 +102,12 @@ public final class Upgrade implements AutoCloseable {
   }
 
   /** Rehearses blocked tables too, so that the engines in doubt can be tried on the copies. */
-  public void rehearse(String typedFolder) {
+  public void rehearse(String typedFolder, Optional<Workload> workload) {
+    if (workload.isPresent() && tables.size() != 1) {
+      throw IcetugException.usage(
+          "A workload is for one table, and %d are chosen.".formatted(tables.size()),
+          "Choose one.");
+    }
     String folder = Locations.trim(sides.target().absolute(typedFolder));
     if (sides.target().file(folder).isPresent() || !sides.target().list(folder).isEmpty()) {
       throw new IcetugException(
@@ -110,7 +116,12 @@ public final class Upgrade implements AutoCloseable {
           "%s is not empty and was left as it is.".formatted(folder),
           "Give --rehearse a new folder.");
     }
-    step("Rehearsing", goingOn(true), table -> table.rehearse(folderOf(table, folder)));
+    step(
+        "Rehearsing",
+        goingOn(true),
+        table ->
+            table.rehearse(
+                folderOf(table, folder), workload, catalogs.target().or(catalogs::source)));
   }
 
   /** The tables that {@link #apply} would change. */

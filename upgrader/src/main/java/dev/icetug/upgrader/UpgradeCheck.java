@@ -32,13 +32,6 @@ import java.util.stream.Stream;
  * temporary folder.
  */
 final class UpgradeCheck {
-  private static final Set<Feature> NEW_TYPES =
-      EnumSet.of(
-          Feature.VARIANT,
-          Feature.TIMESTAMP_NS,
-          Feature.GEOMETRY,
-          Feature.GEOGRAPHY,
-          Feature.UNKNOWN);
 
   private static final Set<String> LINEAGE_COLUMNS =
       Set.of("_row_id", "_last_updated_sequence_number");
@@ -122,7 +115,7 @@ final class UpgradeCheck {
   }
 
   private Matrix checkEngines() {
-    Matrix matrix = Matrix.of(options.inventory(), features(), options.facts());
+    Matrix matrix = Matrix.of(options.inventory(), features(), options.facts(), options.probes());
     matrix.rows().forEach(this::addConcerns);
     if (options.inventory().isEmpty()) {
       concerns.add(
@@ -214,7 +207,7 @@ final class UpgradeCheck {
         && Boolean.parseBoolean(properties.get("write.parquet.shred-variants"))) {
       features.add(Feature.SHREDDED_VARIANTS);
     }
-    if (!Collections.disjoint(features, NEW_TYPES) && !isAllParquet()) {
+    if (!Collections.disjoint(features, Feature.NEW_TYPES) && !isAllParquet()) {
       features.add(Feature.NEW_TYPES_OUTSIDE_PARQUET);
     }
     return features;
@@ -248,6 +241,14 @@ final class UpgradeCheck {
 
   private void addConcerns(Matrix.Row row) {
     AccessPath path = row.path();
+    if (!options.probes().paths().isEmpty() && row.probe().isEmpty()) {
+      concerns.add(
+          new Concern(
+              Concern.Code.NOT_PROBED,
+              path.name(),
+              "%s: no probe reached it as %s, so only the documents count"
+                  .formatted(path.name(), path.release())));
+    }
     for (Support support : new LinkedHashSet<>(row.cells().values())) {
       if (!support.reason().isEmpty()) {
         Concern.Code code =

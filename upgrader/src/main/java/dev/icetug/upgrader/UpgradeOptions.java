@@ -2,6 +2,7 @@ package dev.icetug.upgrader;
 
 import dev.icetug.upgrader.engines.AccessPath;
 import dev.icetug.upgrader.engines.EngineFacts;
+import dev.icetug.upgrader.engines.ProbeResults;
 import dev.icetug.verifier.model.TableDocument;
 import java.util.List;
 import java.util.Optional;
@@ -17,9 +18,14 @@ import java.util.stream.Stream;
 public record UpgradeOptions(
     List<AccessPath> inventory,
     EngineFacts facts,
+    ProbeResults probes,
     boolean convertDeletes,
     List<String> branches,
     List<String> key) {
+  UpgradeOptions convertingDeletes(boolean convert) {
+    return new UpgradeOptions(inventory, facts, probes, convert, branches, key);
+  }
+
   List<String> branchesOf(TableDocument table) {
     return Stream.concat(Stream.of("main"), branches.stream())
         .distinct()

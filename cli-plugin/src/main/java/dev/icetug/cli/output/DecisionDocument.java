@@ -7,6 +7,7 @@ import dev.icetug.upgrader.Assessment;
 import dev.icetug.upgrader.Decision;
 import dev.icetug.upgrader.engines.AccessPath;
 import dev.icetug.upgrader.engines.Matrix;
+import dev.icetug.upgrader.engines.ProbedPath;
 import dev.icetug.verifier.baseline.Baseline;
 import dev.icetug.verifier.rows.RowReader;
 import java.util.ArrayList;
@@ -51,6 +52,23 @@ public final class DecisionDocument {
                     .orElse(null))
             .put("recovery_metadata", decision.recoveryMetadata().orElse(null))
             .put("verification", decision.verification().map(Documents::verification).orElse(null))
+            .put(
+                "downgrade",
+                decision
+                    .trials()
+                    .map(
+                        trials ->
+                            new JsonObject()
+                                .put("works", trials.noWayBack().isEmpty())
+                                .put("reason", trials.noWayBack().orElse(null)))
+                    .orElse(null))
+            .put(
+                "workload",
+                decision
+                    .trials()
+                    .flatMap(Decision.Trials::workload)
+                    .map(report -> new WorkloadView(report).json())
+                    .orElse(null))
             .put("way_back", wayBack);
     decision.targetMetadata().ifPresent(file -> json.put("target_metadata", file));
     decision.error().ifPresent(error -> json.put("error", Documents.error(error)));
@@ -66,6 +84,7 @@ public final class DecisionDocument {
                     feature.label(),
                     new JsonObject()
                         .put("status", Documents.label(support.status()))
+                        .put("basis", support.tested() ? "tested" : "documented")
                         .put("reason", support.reason().isEmpty() ? null : support.reason())));
     AccessPath path = row.path();
     return new JsonObject()
@@ -75,6 +94,8 @@ public final class DecisionDocument {
         .put("access", path.access())
         .put("facts_as_of", row.factsAsOf())
         .put("facts_source", row.source().orElse(null))
+        .put("probed_at", row.probe().map(probe -> probe.time().toString()).orElse(null))
+        .put("engine_version", row.probe().map(ProbedPath::engineVersion).orElse(null))
         .put("waived", path.waived())
         .put("status", Documents.label(row.status()))
         .put("features", cells);

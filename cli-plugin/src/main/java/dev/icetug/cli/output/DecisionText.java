@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 
 /** The decision on an upgrade in words, for the terminal and for the report. */
 public final class DecisionText {
+  private static final String TESTED = " (tested)";
+
   private DecisionText() {}
 
   /** {@code wayBack} is empty unless the real table was changed. */
@@ -35,6 +37,7 @@ public final class DecisionText {
                       ""));
               if (!found.matrix().rows().isEmpty()) {
                 addTable(lines, "l", matrix(found.matrix()));
+                lines.addAll(probes(found.matrix()));
               }
               found
                   .concerns()
@@ -58,10 +61,46 @@ public final class DecisionText {
               lines.addAll(VerificationText.methods(result));
               lines.add(VerificationText.verdict(result));
             });
+    workload(decision)
+        .ifPresent(
+            view -> {
+              lines.add("");
+              addTable(lines, "r", view.timings());
+              addTable(lines, "r", view.files());
+              lines.addAll(view.remarks());
+            });
+    downgrade(decision).ifPresent(lines::add);
     files(decision).forEach(file -> lines.add(file.get(0) + ": " + file.get(1)));
     lines.add(verdict(decision));
     lines.addAll(wayBack);
     return lines;
+  }
+
+  private static List<String> probes(Matrix matrix) {
+    return matrix.rows().stream()
+        .flatMap(row -> row.probe().stream())
+        .map(
+            probe ->
+                "%s was probed at %s, as %s. A cell that is not marked as tested is from documents."
+                    .formatted(probe.name(), probe.time(), probe.engineVersion()))
+        .toList();
+  }
+
+  private static Optional<WorkloadView> workload(Decision decision) {
+    return decision.trials().flatMap(Decision.Trials::workload).map(WorkloadView::new);
+  }
+
+  private static Optional<String> downgrade(Decision decision) {
+    return decision
+        .trials()
+        .map(
+            trials ->
+                trials
+                    .noWayBack()
+                    .map(reason -> "The way back does not work: " + reason)
+                    .orElse(
+                        "The way back works: downgrade gave the upgraded copy the same rows in"
+                            + " format 2."));
   }
 
   private static void addTable(List<String> lines, String alignment, List<List<String>> rows) {
@@ -102,7 +141,10 @@ public final class DecisionText {
                       .map(
                           feature ->
                               Optional.ofNullable(row.cells().get(feature))
-                                  .map(cell -> Documents.label(cell.status()))
+                                  .map(
+                                      cell ->
+                                          Documents.label(cell.status())
+                                              + (cell.tested() ? TESTED : ""))
                                   .orElse("-")))
               .toList());
     }
@@ -247,6 +289,7 @@ public final class DecisionText {
               page.element("h2", "", "Engines");
               if (!found.matrix().rows().isEmpty()) {
                 addTable(page, "matrix", matrix(found.matrix()));
+                probes(found.matrix()).forEach(line -> page.element("p", "", line));
               }
               found
                   .concerns()
@@ -266,6 +309,9 @@ public final class DecisionText {
               found.flaws().forEach(group -> HtmlReport.findings(page, group));
               addTable(page.element("h2", "", "Deletes"), "figures", deletes(decision));
             });
+    workload(decision).ifPresent(view -> view.write(page));
+    downgrade(decision)
+        .ifPresent(line -> page.element("h2", "", "Going back").element("p", "", line));
     if (!wayBack.isEmpty()) {
       page.element("h2", "", "Going back");
       wayBack.forEach(line -> page.element("p", "", line));
@@ -281,6 +327,7 @@ public final class DecisionText {
         rows.get(0),
         rows.subList(1, rows.size()),
         cell ->
-            Map.of("ready", "good", "blocked", "bad", "unknown", "doubt").getOrDefault(cell, ""));
+            Map.of("ready", "good", "blocked", "bad", "unknown", "doubt")
+                .getOrDefault(cell.replace(TESTED, ""), ""));
   }
 }

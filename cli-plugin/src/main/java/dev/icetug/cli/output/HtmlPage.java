@@ -8,10 +8,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.DoubleFunction;
 import java.util.function.UnaryOperator;
 
 /** The markup of a self-contained page, with no scripts and nothing to fetch. */
@@ -108,13 +110,7 @@ public final class HtmlPage {
     }
     element("h2", "", heading).markup("<table class=\"chart\">\n");
     for (Map.Entry<String, Long> bar : bars.subList(0, bars.size() - rest.size())) {
-      markup("<tr>").element("td", "", bar.getKey());
-      markup(
-          String.format(
-              Locale.ROOT,
-              "<td><div style=\"width: %.1f%%\"></div></td>",
-              100.0 * bar.getValue() / longest));
-      element("td", "", Quantities.bytes(bar.getValue())).markup("</tr>\n");
+      bar(bar.getKey(), (double) bar.getValue() / longest, Quantities.bytes(bar.getValue()));
     }
     if (!rest.isEmpty()) {
       // A bar for their sum would dwarf all the others.
@@ -125,6 +121,20 @@ public final class HtmlPage {
           .markup("</tr>\n");
     }
     markup("</table>\n");
+  }
+
+  /** A chart whose bars keep their order. */
+  void bars(Map<String, Double> values, DoubleFunction<String> label) {
+    double longest = Collections.max(values.values());
+    markup("<table class=\"chart\">\n");
+    values.forEach((name, value) -> bar(name, value / longest, label.apply(value)));
+    markup("</table>\n");
+  }
+
+  private void bar(String name, double share, String label) {
+    markup("<tr>").element("td", "", name);
+    markup(String.format(Locale.ROOT, "<td><div style=\"width: %.1f%%\"></div></td>", 100 * share));
+    element("td", "", label).markup("</tr>\n");
   }
 
   /** Something that the reader unfolds. */

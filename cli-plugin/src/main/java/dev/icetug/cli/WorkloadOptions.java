@@ -1,0 +1,80 @@
+package dev.icetug.cli;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.migrator.catalog.TableNames;
+import dev.icetug.upgrader.engines.AccessPath;
+import dev.icetug.upgrader.workload.Gate;
+import dev.icetug.upgrader.workload.Workload;
+import dev.icetug.upgrader.workload.WorkloadFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options of {@code upgrade} that run the user's own statements in a rehearsal. */
+final class WorkloadOptions {
+  @Option(
+      names = "--workload",
+      paramLabel = "FILE",
+      order = 24,
+      description =
+          "With --rehearse: run these statements, with $${table} in them, on scratch copies in both"
+              + " formats.")
+  private @Nullable String file;
+
+  @Option(
+      names = "--gate",
+      paramLabel = "LIMIT",
+      order = 25,
+      description =
+          "Block if a statement misses this, such as 'p95<=1.2x' or 'median<=2s'. Can be repeated.")
+  private List<String> gates = new ArrayList<>();
+
+  @Option(
+      names = "--repeats",
+      paramLabel = "N",
+      order = 26,
+      description =
+          "How often each statement is timed on each copy, after its first run. Default: 20.")
+  private int repeats = 20;
+
+  @Option(
+      names = "--scratch-namespace",
+      paramLabel = "NAME",
+      order = 27,
+      description =
+          "Where the copies are registered, in the target catalog or else the source catalog."
+              + " Default: icetug_scratch.")
+  private String namespace = "icetug_scratch";
+
+  @Mixin private DialectOption dialects = new DialectOption();
+
+  boolean isGiven() {
+    return file != null;
+  }
+
+  void check(boolean rehearses, boolean hasCatalog) {
+    if (file == null && !gates.isEmpty()) {
+      throw IcetugException.usage("--gate needs --workload.");
+    }
+    if (file != null && !(rehearses && hasCatalog)) {
+      throw IcetugException.usage(
+          "--workload needs --rehearse, and a catalog in which the engines find the copies.",
+          "Name it with --target-catalog or --source-catalog.");
+    }
+  }
+
+  Optional<Workload> read(List<AccessPath> inventory, Session session, Invocation invocation) {
+    return Optional.ofNullable(file)
+        .map(
+            given ->
+                new Workload(
+                    WorkloadFile.read(session.sides().source(), given),
+                    dialects.endpoints(inventory, session, invocation),
+                    TableNames.parseNamespace(namespace),
+                    repeats,
+                    gates.stream().map(Gate::new).toList()));
+  }
+}

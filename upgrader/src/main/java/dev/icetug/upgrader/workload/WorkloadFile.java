@@ -1,0 +1,180 @@
+package dev.icetug.upgrader.workload;
+
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.text.TextFile;
+import dev.icetug.upgrader.workload.WorkloadStatement.Kind;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Reads a file of statements. It refuses any that might change something other than {@code
+ * ${table}}.
+ */
+public final class WorkloadFile {
+  private static final String TABLE = "${table}";
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "(?<comment>--[^\\n"
+              + "]*+|/\\*.*?\\*/)|(?<quoted>'(?:[^'\\\\]++|\\\\.)*+'|\"[^\"]*+\"|`[^`]*+`)|(?<open>['\"`]|/\\*)|[^;'\"`/-]++|.",
+          Pattern.DOTALL);
+  private static final Pattern DIRECTIVE = Pattern.compile("(?i)--\\h*(name|only)\\h*:(.*)");
+  private static final Pattern SETTING = Pattern.compile("(set|use|reset)\\b.*");
+  private static final Pattern READING =
+      Pattern.compile("[( ]*(select|with|values|table|show|describe|desc|explain)\\b.*");
+
+  /**
+   * A word that changes a table. The lookahead leaves out the clauses of a merge, and functions of
+   * the same name.
+   */
+  private static final Pattern CHANGING =
+      Pattern.compile(
+          "(?<![\\w.])(?<!then )(insert (?:into|overwrite)(?: table)?|update|delete from|merge"
+              + " into|alter table|truncate table|analyze table|analyze|optimize|vacuum|into)\\b"
+              + " ?(?![ (])(\\S+)");
+
+  private static final Pattern CALL =
+      Pattern.compile("call [\\w.${}]+ ?\\( ?(table ?=> ?)?'\\$\\{table}'.*");
+
+  /** Would take a copy out of its scratch place. */
+  private static final Pattern LEAVING =
+      Pattern.compile("alter table \\S+ (rename to|set location)\\b.*");
+
+  private final String file;
+  private final List<WorkloadStatement> statements = new ArrayList<>();
+  private final StringBuilder sql = new StringBuilder();
+
+  /** The statement without its comments and quoted text. */
+  private final StringBuilder bare = new StringBuilder();
+
+  private final Map<String, String> directives = new HashMap<>();
+  private int line = 1;
+  private int firstLine = 1;
+
+  private WorkloadFile(String file) {
+    this.file = file;
+  }
+
+  public static List<WorkloadStatement> read(Storage storage, String file) {
+    try (BufferedReader in = TextFile.open(storage, file)) {
+      StringWriter text = new StringWriter();
+      in.transferTo(text);
+      return new WorkloadFile(file).parse(text.toString());
+    } catch (IOException e) {
+      throw TextFile.failure(storage, file, e);
+    }
+  }
+
+  private List<WorkloadStatement> parse(String text) {
+    for (Matcher token = TOKEN.matcher(text); token.find(); ) {
+      if (token.group("open") != null) {
+        throw TextFile.badLine(
+            file, line, "%s is never closed".formatted(token.group()), "Close it.");
+      }
+      if (token.group().equals(";")) {
+        endStatement();
+      } else if (token.group("comment") != null) {
+        takeComment(token.group());
+      } else {
+        takeText(token.group(), token.group("quoted") != null);
+      }
+      line += (int) token.group().chars().filter(character -> character == '\n').count();
+    }
+    endStatement();
+    if (statements.stream().allMatch(statement -> statement.kind() == Kind.SETTING)) {
+      throw TextFile.badLine(
+          file,
+          1,
+          "the file has no statement to time",
+          "Write statements with ${table} in them, and end each with a semicolon.");
+    }
+    return statements;
+  }
+
+  /** A comment inside a statement stays, since it may be a hint. */
+  private void takeComment(String comment) {
+    Matcher directive = DIRECTIVE.matcher(comment.strip());
+    if (directive.matches()) {
+      directives.put(directive.group(1).toLowerCase(Locale.ROOT), directive.group(2).strip());
+    } else if (!bare.toString().isBlank()) {
+      sql.append(comment);
+    }
+    bare.append(' ');
+  }
+
+  private void takeText(String text, boolean quoted) {
+    if (bare.toString().isBlank()) {
+      firstLine =
+          line
+              + (int)
+                  text.chars()
+                      .takeWhile(Character::isWhitespace)
+                      .filter(character -> character == '\n')
+                      .count();
+    }
+    sql.append(text);
+    bare.append(quoted && !text.equals("'" + TABLE + "'") ? "''" : text);
+  }
+
+  private void endStatement() {
+    String words = bare.toString().strip().replaceAll("\\s+", " ").toLowerCase(Locale.ROOT);
+    if (!words.isEmpty()) {
+      Set<String> only =
+          Arrays.stream(directives.getOrDefault("only", "").toLowerCase(Locale.ROOT).split(",", -1))
+              .map(String::strip)
+              .filter(name -> !name.isEmpty())
+              .collect(Collectors.toSet());
+      statements.add(
+          new WorkloadStatement(
+              directives.getOrDefault("name", "line " + firstLine),
+              sql.toString().strip(),
+              kindOf(words),
+              only));
+    }
+    sql.setLength(0);
+    bare.setLength(0);
+    directives.clear();
+  }
+
+  private Kind kindOf(String words) {
+    if (SETTING.matcher(words).matches()) {
+      return Kind.SETTING;
+    }
+    if (!sql.toString().contains(TABLE)) {
+      throw TextFile.badLine(
+          file,
+          firstLine,
+          "the statement has no ${table}",
+          "Write that in place of the table's name, so that it runs on the scratch copies.");
+    }
+    List<MatchResult> changes = CHANGING.matcher(words).results().toList();
+    if (changes.isEmpty() && READING.matcher(words).matches()) {
+      return Kind.READ;
+    }
+    boolean begins =
+        !changes.isEmpty() && (changes.get(0).start() == 0 || words.startsWith("with "));
+    boolean changesOnlyTheCopy =
+        begins
+            && changes.stream().allMatch(change -> change.group(2).matches("\\$\\{table}(\\(.*)?"));
+    if (!(changesOnlyTheCopy || CALL.matcher(words).matches())
+        || LEAVING.matcher(words).matches()) {
+      throw TextFile.badLine(
+          file,
+          firstLine,
+          "the statement might change something other than ${table}",
+          "Make ${table} its target, or leave it out.");
+    }
+    return Kind.WRITE;
+  }
+}

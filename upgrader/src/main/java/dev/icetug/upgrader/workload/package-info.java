@@ -1,0 +1,2 @@
+/** Times the user's own statements on scratch copies in both formats. */
+package dev.icetug.upgrader.workload;
