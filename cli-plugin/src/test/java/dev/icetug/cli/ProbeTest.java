@@ -180,6 +180,7 @@ class ProbeTest {
       strings = {
         "jdbc:toy:is-down;key=${env:PASS},lake",
         "jdbc:toy:dies,lake",
+        "jdbc:toy:lacks-a-jar,lake",
         "jdbc:toy:none,misspelt",
         "jdbc:nothing:${env:PASS},lake"
       })

@@ -99,6 +99,9 @@ final class ToyEngine implements Driver, AutoCloseable {
   private boolean execute(Connection h2, Statement statement, String sql, String flaw)
       throws Exception {
     sent.add(sql);
+    if (flaw.equals("lacks-a-jar")) {
+      throw new NoClassDefFoundError("org/example/Rows");
+    }
     if ((flaw.equals("dies") && sent.size() > 6)
         || (flaw.equals("has-no-merge") && sql.startsWith("MERGE"))) {
       throw new SQLException("Something went wrong");

@@ -6,7 +6,9 @@ import dev.icetug.upgrader.engines.ProbeCell;
 import dev.icetug.upgrader.engines.ProbedPath;
 import dev.icetug.upgrader.probe.Probe;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The results of a probe in words. */
@@ -53,9 +55,11 @@ public record ProbeView(Probe.Report report) {
     }
     List<String> lines =
         new ArrayList<>(List.of("", "%s is %s.".formatted(path.name(), path.engineVersion())));
+    Set<String> reasons = new HashSet<>();
     for (Feature feature : Feature.values()) {
       path.worstOf(feature)
           .filter(cell -> cell.verdict() != ProbeCell.Verdict.WORKS)
+          .filter(cell -> cell.verdict().isFailure() || reasons.add(cell.reason()))
           .ifPresent(
               cell -> {
                 lines.add(

@@ -1,6 +1,7 @@
 package dev.icetug.upgrader.probe;
 
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.Progress;
 import dev.icetug.core.RunContext;
 import dev.icetug.migrator.catalog.ScratchTables;
 import dev.icetug.upgrader.engines.ProbeCell;
@@ -37,7 +38,39 @@ record PathProbe(Engine engine, ScratchTables scratch, ProbeTables tables, RunCo
                 + (cell.reason().isEmpty() ? cell.describe() : cell.reason()));
   }
 
-  List<ProbeCell> run(ProbeCase probe) {
+  /**
+   * An engine that refuses the format itself is asked nothing more, since each refusal may take it
+   * minutes of retries.
+   */
+  List<ProbeCell> run(List<ProbeCase> cases) {
+    ProbeCase plain = RowCases.UPGRADED;
+    ProbeCell first =
+        ask(
+            plain,
+            tables.toRead(plain, 3, /* compacted= */ false),
+            plain.questions().get(0),
+            /* compacted= */ false);
+    List<ProbeCell> cells = new ArrayList<>();
+    for (ProbeCase probe : cases) {
+      context.cancellation().check();
+      context
+          .progress()
+          .begin(
+              "Probing %s with %s".formatted(engine.endpoint().path().name(), probe.name()),
+              Progress.UNKNOWN,
+              Progress.UNKNOWN);
+      if (first.verdict() != Verdict.REFUSES) {
+        cells.addAll(run(probe));
+      } else if (probe.equals(plain)) {
+        cells.add(first);
+      } else {
+        cells.addAll(notTried(engine.endpoint(), probe, "It refuses format 3 itself"));
+      }
+    }
+    return cells;
+  }
+
+  private List<ProbeCell> run(ProbeCase probe) {
     List<ProbeCell> cells;
     try {
       cells = runIn(probe, 3);

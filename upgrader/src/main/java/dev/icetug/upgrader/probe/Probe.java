@@ -2,7 +2,6 @@ package dev.icetug.upgrader.probe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.icetug.core.Progress;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.location.Locations;
@@ -80,18 +79,7 @@ public record Probe(
       PathProbe probe = new PathProbe(engine, scratch, tables, context);
       problem = probe.setupProblem().orElse(null);
       if (problem == null) {
-        List<ProbeCell> cells = new ArrayList<>();
-        for (ProbeCase each : cases) {
-          context.cancellation().check();
-          context
-              .progress()
-              .begin(
-                  "Probing %s with %s".formatted(endpoint.path().name(), each.name()),
-                  Progress.UNKNOWN,
-                  Progress.UNKNOWN);
-          cells.addAll(probe.run(each));
-        }
-        return new ProbedPath(endpoint.path(), engine.version(), cells);
+        return new ProbedPath(endpoint.path(), engine.version(), probe.run(cases));
       }
     } catch (EngineFailure e) {
       problem = e.reason();

@@ -92,6 +92,9 @@ public final class Endpoint {
   String describe(Throwable failure) {
     String message =
         Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+    if (failure instanceof LinkageError) {
+      message = "Its driver lacks a class, so add all its jars to ICETUG_CLASSPATH: " + message;
+    }
     for (String secret : secrets) {
       message = message.replace(secret, "***");
     }

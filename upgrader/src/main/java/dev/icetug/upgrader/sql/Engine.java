@@ -51,7 +51,7 @@ public final class Engine implements AutoCloseable {
     try {
       DatabaseMetaData about = connection.getMetaData();
       return about.getDatabaseProductName() + " " + about.getDatabaseProductVersion();
-    } catch (SQLException e) {
+    } catch (SQLException | LinkageError e) {
       return "unknown (%s)".formatted(endpoint.describe(e));
     }
   }
@@ -67,6 +67,8 @@ public final class Engine implements AutoCloseable {
     Instant began = Instant.now();
     try {
       execute(sql, onRow);
+    } catch (LinkageError e) {
+      throw EngineFailure.unreachable(endpoint.describe(e));
     } catch (SQLException | RuntimeException e) {
       if (!timeout.isZero() && Instant.now().isAfter(began.plus(timeout))) {
         throw EngineFailure.unreachable("It did not answer in time");
