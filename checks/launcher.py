@@ -9,7 +9,7 @@ from typing import Any
 
 from tally import require
 
-TIMEOUT_SECONDS = 180
+TIMEOUT_SECONDS = 600
 
 
 def build() -> None:

@@ -17,14 +17,17 @@ FOLDERS = "folders"
 
 
 @contextmanager
-def local_spark(runtime_jar: Path, work: Path) -> Iterator[SparkSession]:
+def local_spark(
+    runtime_jar: Path, work: Path, more: dict[str, str] | None = None
+) -> Iterator[SparkSession]:
     os.environ.update(
         AWS_EC2_METADATA_DISABLED="true",
         LC_ALL="C.UTF-8",  # Java 17 names files in the locale's encoding.
         PYSPARK_PYTHON=sys.executable,
         SPARK_LOCAL_IP="127.0.0.1",
     )
-    spark = SparkSession.builder.config(map=_settings(runtime_jar, work)).getOrCreate()
+    settings = _settings(runtime_jar, work) | (more or {})
+    spark = SparkSession.builder.config(map=settings).getOrCreate()
     gateway = SparkContext._gateway
     try:
         spark.sparkContext.setLogLevel("ERROR")
