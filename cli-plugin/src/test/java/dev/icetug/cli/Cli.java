@@ -163,7 +163,7 @@ public final class Cli {
         "type",
         "jdbc",
         "uri",
-        "jdbc:sqlite:" + folder.resolve("catalog.db") + "?busy_timeout=30000",
+        "jdbc:sqlite:" + folder.resolve("catalog.db") + "?busy_timeout=30000&synchronous=off",
         "warehouse",
         folder + "/unused",
         "jdbc.schema-version",

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.FaultyCatalog;
 import dev.icetug.testkit.Tamper;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -221,6 +222,64 @@ class StoredFormatsTest {
     assertThat(dir.resolve("audit.html"))
         .content()
         .contains("operator@localhost", "db.orders", "--retire-source");
+  }
+
+  @Test
+  void probeResultsKeepTheirMeaning() throws IOException {
+    Path engines =
+        Files.writeString(
+            dir.resolve("engines.csv"),
+            "name,engine,version,access\nspark,spark,4.1 + 1.12.0,write\ntrino,trino,434,read");
+
+    JsonNode matrix =
+        Cli.run(
+                "upgrade",
+                "-l",
+                SAMPLE + "/old",
+                "--engines",
+                engines,
+                "--probed",
+                "src/test/resources/formats/v2/probed.json",
+                mounted)
+            .exits(1)
+            .json()
+            .path("matrix");
+
+    assertThat(List.of(matrix.at("/0/status").asText(), matrix.at("/1/status").asText()))
+        .containsExactly("ready", "blocked");
+    assertThat(matrix.findValuesAsText("basis")).contains("tested");
+    assertThat(matrix.at("/0/engine_version").asText()).isEqualTo("Spark SQL 4.1.2");
+  }
+
+  @Test
+  void dialectsKeepTheirMeaning() throws IOException {
+    Path engines =
+        Files.writeString(
+            dir.resolve("engines.csv"), "name,engine,version,access\nbi,sampler,1,read");
+    Path catalogs =
+        Files.writeString(
+            dir.resolve("catalogs"),
+            Cli.definition("lake", FaultyCatalog.properties(dir.resolve("lake.db"))));
+
+    Cli.run(
+            "probe",
+            "--engines",
+            engines,
+            "--catalogs",
+            catalogs,
+            "--target-catalog",
+            "lake",
+            "--namespace",
+            "db",
+            "--script",
+            dir.resolve("scripts"),
+            "--output",
+            dir.resolve("probed.json"),
+            "--dialects",
+            "src/test/resources/formats/v2/dialects.json")
+        .exits(0);
+
+    assertThat(dir.resolve("scripts/1-bi.sql")).content().contains("` AT ", "no statement count");
   }
 
   private void commitAtSource(Consumer<ObjectNode> change) throws IOException {
