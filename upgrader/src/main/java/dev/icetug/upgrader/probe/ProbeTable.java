@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -67,7 +67,7 @@ final class ProbeTable {
 
   /** A data file, the ids of its rows in order, and what has been deleted from it. */
   private record Stored(
-      DataFile file, List<Long> ids, SortedSet<Long> deleted, List<DeleteFile> deletes) {}
+      DataFile file, List<Long> ids, NavigableSet<Long> deleted, List<DeleteFile> deletes) {}
 
   private final TableIdentifier name;
   private final Table table;
@@ -105,9 +105,8 @@ final class ProbeTable {
   }
 
   /** Later files store these fields of a variant in columns of their own. */
-  ProbeTable shredding(GroupType fields) {
+  void shred(GroupType fields) {
     shredded = Optional.of(fields);
-    return this;
   }
 
   static String regionOf(long id) {

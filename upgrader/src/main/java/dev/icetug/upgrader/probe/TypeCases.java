@@ -12,7 +12,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.iceberg.data.Record;
@@ -103,9 +102,8 @@ final class TypeCases {
                     "4 | NULL",
                     "9 | 'EUR'",
                     "10 | NULL"))),
-        variants(Feature.VARIANT, "variants", table -> table),
-        variants(
-            Feature.SHREDDED_VARIANTS, "shredded variants", table -> table.shredding(SHREDDED)),
+        variants(Feature.VARIANT, "variants"),
+        variants(Feature.SHREDDED_VARIANTS, "shredded variants"),
         reading(
             Feature.UNKNOWN,
             "a column that is only null",
@@ -157,11 +155,13 @@ final class TypeCases {
   /**
    * Under the key {@code a}, row 1 has a number, row 2 a string, row 3 a null, and row 4 nothing.
    */
-  private static ProbeCase variants(
-      Feature feature, String name, UnaryOperator<ProbeTable> layout) {
+  private static ProbeCase variants(Feature feature, String name) {
     Consumer<ProbeTable> fill =
         table -> {
-          layout.apply(table.upgrade().addColumn(COLUMN, Types.VariantType.get()));
+          table.upgrade().addColumn(COLUMN, Types.VariantType.get());
+          if (feature == Feature.SHREDDED_VARIANTS) {
+            table.shred(SHREDDED);
+          }
           List<Record> rows = new ArrayList<>();
           for (VariantValue value :
               List.of(
