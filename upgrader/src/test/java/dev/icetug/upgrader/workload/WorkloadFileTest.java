@@ -98,13 +98,18 @@ class WorkloadFileTest {
 
   @Test
   void commentsGiveANameAndAnAudience() throws IOException {
-    assertThat(
-            read(
-                "SET a = 1;\n\n"
-                    + "-- Name: Daily\n"
-                    + "-- only: Spark, BI\n"
-                    + "SELECT 1 FROM ${table};\n\n"
-                    + "SELECT 2 FROM ${table}"))
+    String text =
+        """
+        SET a = 1;
+
+        -- Name: Daily
+        -- only: Spark, BI
+        SELECT 1 FROM ${table};
+
+        SELECT 2 FROM ${table}
+        """;
+
+    assertThat(read(text))
         .extracting(statement -> List.of(statement.name(), statement.kind(), statement.only()))
         .containsExactly(
             List.of("line 1", Kind.SETTING, Set.of()),
