@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.FaultyCatalog;
+import dev.icetug.testkit.FaultyFileSystem;
 import dev.icetug.testkit.RandomEvolution;
 import dev.icetug.testkit.RandomHistory;
 import dev.icetug.testkit.Reading;
+import dev.icetug.testkit.Tamper;
 import dev.icetug.testkit.TestTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,6 +24,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
@@ -324,5 +327,66 @@ class DowngradeTest {
         .commit();
 
     downgrade(table).exits(3).says("column price.currency");
+  }
+
+  @Test
+  void aRerunSeesThatALateCommitCitesTheOriginal() throws IOException {
+    TwoSites sites = new TwoSites(dir);
+    TestTable table = sites.create(Map.of("format-version", "3")).append(1);
+    DataFile inFlight = table.write(List.of(table.row(2))).get(0);
+    List<String> command =
+        Cli.words(
+            "downgrade",
+            sites.only("old"),
+            "--target-catalog",
+            "old",
+            "--table",
+            "db.t",
+            "-t",
+            dir.resolve("back"));
+    Cli.run(command).exits(0);
+    Cli.run("downgrade", "-l", sites.at("old").metadataFile(), "-t", dir.resolve("back"))
+        .exits(3)
+        .says("format 2 already");
+
+    sites.at("old").table().newAppend().appendFile(inFlight).commit();
+
+    Cli.run(command).exits(3).says(dir + "/old");
+  }
+
+  @Test
+  void aTargetAroundTheOriginalOrTheSameUnderAnotherNameIsRefused() throws IOException {
+    TestTable table = TestTable.create(dir.resolve("back/data"), 3).append(1);
+    Map<String, ByteBuffer> before = Disk.contents(dir);
+
+    downgrade(table).exits(3).failsWith("UNSAFE_LOCATION");
+    Cli.run(
+            "downgrade",
+            "-l",
+            table.metadataFile(),
+            "-t",
+            FaultyFileSystem.ROOT + table.location(),
+            "-D",
+            FaultyFileSystem.SETTING,
+            "--json")
+        .exits(3)
+        .failsWith("UNSAFE_LOCATION");
+
+    assertThat(Disk.contents(dir)).isEqualTo(before);
+  }
+
+  @Test
+  void aCommitOfAWriterThatKeepsNoLogIsNotHidden() throws IOException {
+    TestTable table =
+        TestTable.create(dir.resolve("old"), 3)
+            .set("write.metadata.previous-versions-max", "1")
+            .append(1);
+    downgrade(table).exits(0);
+    String back =
+        downgrade(table.append(2).append(3)).exits(0).table().path("target_metadata").asText();
+    new Tamper(TestTable.open(back).append(9).metadataFile())
+        .json(root -> root.putArray("metadata-log"));
+
+    downgrade(table.append(4)).exits(3).failsWith("DIVERGED_TARGET");
   }
 }

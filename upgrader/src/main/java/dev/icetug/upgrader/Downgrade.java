@@ -9,7 +9,9 @@ import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
+import dev.icetug.core.storage.compare.MarkerProbe;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.Catalogs;
@@ -124,7 +126,7 @@ public final class Downgrade {
     TableDocument source = current.document();
     report.sourceMetadata(source.file());
     if (source.formatVersion() < 3) {
-      return Optional.of(alreadyDone(source));
+      return Optional.of(alreadyDone(current));
     }
     StoragePair own = new StoragePair(current.storage(), sides.target());
     Placement placement = place(current, own);
@@ -146,6 +148,7 @@ public final class Downgrade {
       return Optional.of(Outcome.PLANNED);
     }
 
+    requireApart(own, placement);
     HeadComparison comparison = new HeadComparison(own, placement, context);
     Optional<TableDocument> earlier =
         held.filter(
@@ -172,13 +175,33 @@ public final class Downgrade {
   }
 
   /** An earlier run may have moved the table's own entry. */
-  private Outcome alreadyDone(TableDocument source) {
-    if (!request.mappings().isTarget(source.file(), sides.target())) {
+  private Outcome alreadyDone(StoredTable current) {
+    TableDocument source = current.document();
+    boolean ownEntry =
+        table instanceof TableRef.InCatalog named
+            && catalogs
+                .target()
+                .flatMap(catalog -> catalog.find(catalogs.targetName(named.entry())))
+                .filter(entry -> entry.pointer().equals(source.file()))
+                .isPresent();
+    if (!ownEntry || !request.mappings().isTarget(source.file(), sides.target())) {
       throw new IcetugException(
           ErrorCode.UNSUPPORTED_FORMAT,
           source.file(),
           "%s is format %d already.".formatted(table.name(), source.formatVersion()),
-          "Use migrate to copy it.");
+          "Use migrate to copy it, or register to put it in a catalog.");
+    }
+    Storage storage = sides.target();
+    for (String root : TableCopy.rootsOf(current, context)) {
+      if (request.mappings().targetPrefixes().stream()
+          .noneMatch(prefix -> storage.normalizer().contains(storage.absolute(prefix), root))) {
+        throw new IcetugException(
+            ErrorCode.DAMAGED_TARGET,
+            root,
+            "%s is format 2, but a later commit cites files in %s.".formatted(table.name(), root),
+            "Keep that folder until an engine has rewritten those files and expired their"
+                + " snapshots.");
+      }
     }
     report.targetMetadata(source.file());
     return Outcome.UP_TO_DATE;
@@ -203,9 +226,36 @@ public final class Downgrade {
     for (Mapping usual : TableCopy.mappings(roots, Locations.trim(folder))) {
       String to = given.map(usual.from()).orElse(usual.to());
       TableCopy.requireOutside(own, roots, to);
+      if (roots.stream()
+          .anyMatch(
+              root ->
+                  own.target()
+                      .normalizer()
+                      .contains(own.target().resolved(to), own.source().resolved(root)))) {
+        throw shared(to);
+      }
       mappings.add(new Mapping(usual.from(), to));
     }
     return Placement.of(source, new PrefixMap(mappings, own.source().normalizer()));
+  }
+
+  /** Refuses a target that is the original under another name. The test writes a marker file. */
+  private static void requireApart(StoragePair own, Placement placement) {
+    List<Mapping> mappings = placement.map().mappings();
+    for (Mapping mapping : mappings) {
+      if (MarkerProbe.container(own, mappings.stream().map(Mapping::from).toList(), mapping.to())
+          .isPresent()) {
+        throw shared(mapping.to());
+      }
+    }
+  }
+
+  private static IcetugException shared(String folder) {
+    return new IcetugException(
+        ErrorCode.UNSAFE_LOCATION,
+        folder,
+        "%s shares storage with the original, which must not change.".formatted(folder),
+        "Choose a folder of its own.");
   }
 
   /** Publishes the new table only if it passes. */

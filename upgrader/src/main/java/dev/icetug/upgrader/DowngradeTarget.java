@@ -11,6 +11,7 @@ import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.TableLocator;
 import dev.icetug.migrator.state.StateSearch;
 import dev.icetug.upgrader.commit.FolderCommits;
+import dev.icetug.upgrader.downgrade.Format2Metadata;
 import dev.icetug.verifier.model.TableDocument;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +45,7 @@ record DowngradeTarget(StoragePair sides, TableDocument source, String folder) {
     long written = held.lastUpdatedMillis();
     boolean ofTheSource =
         written == source.lastUpdatedMillis() || source.metadataLog().containsValue(written);
-    boolean downgraded = held.formatVersion() == 2 && held.metadataLog().isEmpty();
+    boolean downgraded = Format2Metadata.isUntouchedDowngrade(held);
     if (written > source.lastUpdatedMillis()
         || !(ofTheSource || downgraded || wasCopiedByIcetug(held))) {
       throw new IcetugException(

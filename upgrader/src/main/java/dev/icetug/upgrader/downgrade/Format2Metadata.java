@@ -9,9 +9,13 @@ import dev.icetug.verifier.model.TableDocument;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 
 /** Makes the metadata file of the format 2 table, and says what that lacks. */
 public record Format2Metadata(TableDocument table) {
+  /** In each snapshot's summary: the time of the version that was downgraded. */
+  static final String SOURCE_TIME = "icetug.downgraded-version-ms";
+
   private static final List<String> KEPT =
       List.of(
           "table-uuid",
@@ -24,6 +28,19 @@ public record Format2Metadata(TableDocument table) {
           "default-sort-order-id",
           "sort-orders",
           "refs");
+
+  /**
+   * Whether a version is as a downgrade wrote it. Any commit changes the table's time, and not the
+   * one in its snapshots.
+   */
+  public static boolean isUntouchedDowngrade(TableDocument version) {
+    Optional<String> time = Optional.of(Long.toString(version.lastUpdatedMillis()));
+    return version.formatVersion() == 2
+        && version.metadataLog().isEmpty()
+        && version.snapshots().values().stream()
+            .allMatch(
+                snapshot -> snapshot.fields().object("summary").findText(SOURCE_TIME).equals(time));
+  }
 
   /** It has the time of the version that it is made from, and an empty metadata log. */
   byte[] bytes(Placement placement, Collection<JsonObject> snapshots) {

@@ -65,6 +65,7 @@ final class Format2Snapshots {
   }
 
   private final Table source;
+  private final long sourceTime;
   private final StorageFileIO target;
   private final Placement placement;
   private final Format2Manifests manifests;
@@ -80,6 +81,7 @@ final class Format2Snapshots {
       Placement placement,
       FilesToCopy toCopy) {
     StoredSpecs specs = new StoredSpecs(from);
+    this.sourceTime = table.lastUpdatedMillis();
     this.source = new DraftTable(table, new StorageFileIO(from), Map.of()).asTable();
     this.target = target;
     this.placement = placement;
@@ -116,7 +118,10 @@ final class Format2Snapshots {
             .put("sequence-number", head.sequenceNumber())
             .put("timestamp-ms", head.timestampMillis())
             .put("manifest-list", writeList(head, listed))
-            .put("summary", summary(listed.stream().map(Listed::written).toList(), ofPositions));
+            .put(
+                "summary",
+                summary(listed.stream().map(Listed::written).toList(), ofPositions)
+                    .put(Format2Metadata.SOURCE_TIME, Long.toString(sourceTime)));
     original.fields().findNumber("schema-id").ifPresent(id -> snapshot.put("schema-id", id));
     return snapshot;
   }
