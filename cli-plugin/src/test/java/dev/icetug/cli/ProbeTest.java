@@ -75,7 +75,7 @@ class ProbeTest {
     return run.json().at("/paths/0/cells").valueStream().toList();
   }
 
-  private Cli.Run upgrade(TestTable table) {
+  private Cli.Run upgrade(TestTable table, Object... more) {
     return Cli.run(
         "upgrade",
         "-l",
@@ -85,7 +85,8 @@ class ProbeTest {
         "--probed",
         dir.resolve("probed.json"),
         "--convert-deletes",
-        "--json");
+        "--json",
+        more);
   }
 
   @Test
@@ -230,5 +231,21 @@ class ProbeTest {
 
     assertThat(dir.resolve("probed.json")).hasContent("precious");
     assertThat(engine.sent).isEmpty();
+  }
+
+  @Test
+  void aLaterProbeThatWasCutShortErasesNoVerdict() throws IOException {
+    probe("bi,flink,2.1,read,jdbc:toy:ignores-vectors,lake").exits(1);
+    Path first =
+        Files.writeString(
+            dir.resolve("first.json"),
+            Files.readString(dir.resolve("probed.json"))
+                .replaceAll("(\"probed_at\":\")\\d{4}", "$12020"));
+    engine.sent.clear();
+    probe("bi,flink,2.1,read,jdbc:toy:dies,lake").exits(5);
+    TestTable table = sites.create(Map.of()).append(1, 2).deleteByPosition(1);
+
+    upgrade(table).says("NOT_PROBED");
+    upgrade(table, "--probed", first).exits(1).says("gave a wrong answer");
   }
 }

@@ -249,6 +249,19 @@ final class UpgradeCheck {
               "%s: no probe reached it as %s, so only the documents count"
                   .formatted(path.name(), path.release())));
     }
+    row.cells()
+        .forEach(
+            (feature, support) -> {
+              if (!support.tested()
+                  && row.probe().filter(probe -> !probe.cellsOf(feature).isEmpty()).isPresent()) {
+                concerns.add(
+                    new Concern(
+                        Concern.Code.NOT_PROBED,
+                        path.name(),
+                        "%s: the probe did not settle %s, so only the documents count"
+                            .formatted(path.name(), feature.label())));
+              }
+            });
     for (Support support : new LinkedHashSet<>(row.cells().values())) {
       if (!support.reason().isEmpty()) {
         Concern.Code code =

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * The results of probes, as they are stored. What an engine was seen to do outranks its documents.
@@ -49,8 +50,26 @@ public record ProbeResults(List<ProbedPath> paths) {
 
   /** The latest probe that reached this release of the access path. */
   public Optional<ProbedPath> of(AccessPath path) {
+    return latest(path, probed -> !probed.engineVersion().isEmpty());
+  }
+
+  /**
+   * The latest probe that came to a verdict on a feature, since one that was cut short must not
+   * erase an earlier one's.
+   */
+  private Optional<ProbedPath> of(AccessPath path, Feature feature) {
+    return latest(
+        path,
+        probed ->
+            worstOf(probed, path, feature)
+                .filter(cell -> cell.verdict() != ProbeCell.Verdict.NOT_TRIED)
+                .isPresent());
+  }
+
+  private Optional<ProbedPath> latest(AccessPath path, Predicate<ProbedPath> counts) {
     return paths.stream()
-        .filter(probed -> probed.isOf(path) && !probed.engineVersion().isEmpty())
+        .filter(probed -> probed.isOf(path))
+        .filter(counts)
         .max(Comparator.comparing(ProbedPath::time));
   }
 
@@ -78,7 +97,7 @@ public record ProbeResults(List<ProbedPath> paths) {
 
   /** Whether the probe saw the access path silently get a feature wrong. */
   boolean gotWrong(AccessPath path, Feature feature) {
-    return of(path)
+    return of(path, feature)
         .flatMap(probed -> worstOf(probed, path, feature))
         .filter(cell -> cell.verdict() == ProbeCell.Verdict.WRONG)
         .isPresent();
@@ -92,11 +111,11 @@ public record ProbeResults(List<ProbedPath> paths) {
   }
 
   private Optional<Support> tested(AccessPath path, Feature feature, EngineFacts facts) {
-    ProbedPath probed = of(path).orElse(null);
-    ProbeCell worst = probed == null ? null : worstOf(probed, path, feature).orElse(null);
-    if (probed == null || worst == null || worst.verdict() == ProbeCell.Verdict.NOT_TRIED) {
+    ProbedPath probed = of(path, feature).orElse(null);
+    if (probed == null) {
       return Optional.empty();
     }
+    ProbeCell worst = worstOf(probed, path, feature).orElseThrow();
     if (worst.verdict().isFailure()) {
       String verb = worst.verdict() == ProbeCell.Verdict.WRONG ? "gave a wrong answer" : "refused";
       return Optional.of(
