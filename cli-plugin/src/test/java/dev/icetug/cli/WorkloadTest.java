@@ -128,6 +128,8 @@ class WorkloadTest {
         .says("workload.sql, line 3");
     rehearse("read,jdbc:toy:none", QUERY, "--gate", "p95").exits(2).says("p95<=1.2x");
 
+    rehearse("read,jdbc:toy:none", "-- only: bi, othre\n" + QUERY).exits(2).says("othre");
+
     assertThat(engine.sent).isEmpty();
   }
 

@@ -46,7 +46,8 @@ public record Concern(Code code, String location, String message) {
         Weight.BLOCKING,
         "See the timings. Try --convert-deletes, a compaction, or more --repeats."),
     WORKLOAD_NOT_RUN(
-        Weight.WARNING, "Give it a jdbc_url, or run its statements on the rehearsal yourself."),
+        Weight.WARNING,
+        "Give it a jdbc_url and statements, or run its statements on the rehearsal yourself."),
     NOT_PROBED(Weight.WARNING, "Run probe again with this inventory."),
     NO_WAY_BACK(
         Weight.WARNING,

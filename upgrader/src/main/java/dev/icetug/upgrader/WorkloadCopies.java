@@ -98,8 +98,10 @@ final class WorkloadCopies implements ScratchCopies, AutoCloseable {
     StoredTable now = StoredTable.read(storage, scratch.entry(copy).pointer());
     LiveTable table = LiveTable.anywhere(storage, now.document(), context.parallel());
     AtomicReference<RowDigest> sum = new AtomicReference<>(RowDigest.EMPTY);
-    now.head("main")
-        .ifPresent(
+    now.document().refs().keySet().stream()
+        .filter(ref -> UpgradeOptions.isBranch(now.document(), ref))
+        .flatMap(ref -> now.head(ref).stream())
+        .forEach(
             head ->
                 new ScanPlan(table, head, table.pathKey())
                     .forEach(

@@ -11,7 +11,7 @@ public interface ScratchCopies {
   /** A new copy, which the caller gives back to {@link #remove}. */
   TableIdentifier toWrite(Form form);
 
-  /** The rows that a copy has now, as icetug reads them. */
+  /** The rows that all branches of a copy have now, as icetug reads them. */
   RowDigest rowsOf(TableIdentifier copy);
 
   void remove(TableIdentifier copy);

@@ -17,8 +17,11 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.iceberg.catalog.Namespace;
 
 /**
@@ -38,7 +41,21 @@ public record Workload(
     if (repeats < 1) {
       throw IcetugException.usage("--repeats must be at least 1.");
     }
+    Set<String> known = new TreeSet<>();
+    endpoints.forEach(
+        endpoint ->
+            known.addAll(
+                List.of(
+                    endpoint.path().name().toLowerCase(Locale.ROOT), endpoint.path().engine())));
     for (WorkloadStatement statement : statements) {
+      for (String name : statement.only()) {
+        if (!known.contains(name)) {
+          throw IcetugException.usage(
+              "The statement \"%s\" is only for \"%s\", which the inventory lacks."
+                  .formatted(statement.name(), name),
+              "Name some of: %s.".formatted(String.join(", ", known)));
+        }
+      }
       if (endpoints.stream()
           .map(Endpoint::path)
           .noneMatch(path -> path.hasJdbc() && statement.isFor(path))) {
@@ -63,7 +80,13 @@ public record Workload(
       AccessPath path = endpoint.path();
       try (Engine engine = endpoint.connect(Duration.ZERO)) {
         report.engineVersions().put(path.name(), engine.version());
-        runOn(engine, copies, context).forEach(trial -> judge(trial, path, report));
+        List<StatementTrial> trials = runOn(engine, copies, context);
+        trials.forEach(trial -> judge(trial, path, report));
+        if (trials.isEmpty()) {
+          report
+              .problems()
+              .add(new Problem(Problem.Kind.NOT_RUN, path, "the workload has no statement for it"));
+        }
       } catch (EngineFailure e) {
         report
             .problems()

@@ -24,32 +24,57 @@ import java.util.stream.Collectors;
  */
 public final class WorkloadFile {
   private static final String TABLE = "${table}";
+
+  /**
+   * A backslash escapes a quote, as in Spark, unless it is all of the text, as in a standard ESCAPE
+   * clause.
+   */
+  private static final String TEXT = "'\\\\'(?![\\w'])|'(?:[^'\\\\]++|\\\\.)*+'";
+
   private static final Pattern TOKEN =
       Pattern.compile(
-          "(?<comment>--[^\\n"
-              + "]*+|/\\*.*?\\*/)|(?<quoted>'(?:[^'\\\\]++|\\\\.)*+'|\"[^\"]*+\"|`[^`]*+`)|(?<open>['\"`]|/\\*)|[^;'\"`/-]++|.",
+          "(?<comment>--[^\\n]*+|/\\*.*?\\*/)|(?<quoted>"
+              + TEXT
+              + "|\"[^\"]*+\"|`[^`]*+`)|(?<open>['\"`]|/\\*)|[^;'\"`/-]++|.",
           Pattern.DOTALL);
   private static final Pattern DIRECTIVE = Pattern.compile("(?i)--\\h*(name|only)\\h*:(.*)");
   private static final Pattern SETTING = Pattern.compile("(set|use|reset)\\b.*");
   private static final Pattern READING =
       Pattern.compile("[( ]*(select|with|values|table|show|describe|desc|explain)\\b.*");
 
+  private static final List<String> VERBS =
+      List.of(
+          "insert(?: into| overwrite)?(?: table)?",
+          "update",
+          "delete(?: from)?",
+          "merge(?: with schema evolution)?(?: into)?",
+          "into",
+          "^truncate table",
+          "^analyze(?: table)?",
+          "^optimize",
+          "^vacuum");
+
   /**
-   * A word that changes a table. The lookahead leaves out the clauses of a merge, and functions of
-   * the same name.
+   * A verb that changes a table, and its target. The clauses of a merge and functions of the same
+   * name are left out.
    */
   private static final Pattern CHANGING =
       Pattern.compile(
-          "(?<![\\w.])(?<!then )(insert (?:into|overwrite)(?: table)?|update|delete from|merge"
-              + " into|alter table|truncate table|analyze table|analyze|optimize|vacuum|into)\\b"
-              + " ?(?![ (])(\\S+)");
+          "(?<![\\w.])(?<!then )(?:" + String.join("|", VERBS) + ")\\b ?(?![ (])(\\S+)");
 
-  private static final Pattern CALL =
-      Pattern.compile("call [\\w.${}]+ ?\\( ?(table ?=> ?)?'\\$\\{table}'.*");
-
-  /** Would take a copy out of its scratch place. */
-  private static final Pattern LEAVING =
-      Pattern.compile("alter table \\S+ (rename to|set location)\\b.*");
+  /**
+   * Maintenance that stays inside its table. Other procedures and forms of ALTER can name a folder
+   * or a second table.
+   */
+  private static final List<Pattern> MAINTENANCE =
+      List.of(
+          Pattern.compile(
+              "call [\\w.${}']+\\.(rewrite_(data_files|manifests|position_delete_files)|expire_snapshots|compute_table_stats)"
+                  + " ?\\( ?((.*, ?)?table ?=> ?)?'\\$\\{table}'.*"),
+          Pattern.compile(
+              "alter table \\$\\{table} (execute"
+                  + " (optimize|optimize_manifests|expire_snapshots)|(add|drop|alter|rename)"
+                  + " columns?)\\b.*"));
 
   private final String file;
   private final List<WorkloadStatement> statements = new ArrayList<>();
@@ -149,9 +174,16 @@ public final class WorkloadFile {
 
   private Kind kindOf(String words) {
     if (SETTING.matcher(words).matches()) {
+      if (statements.stream().anyMatch(earlier -> earlier.kind() != Kind.SETTING)) {
+        throw TextFile.badLine(
+            file,
+            firstLine,
+            "a setting follows a statement, and statements run in random order",
+            "Put settings first, or use two workloads.");
+      }
       return Kind.SETTING;
     }
-    if (!sql.toString().contains(TABLE)) {
+    if (!words.contains(TABLE)) {
       throw TextFile.badLine(
           file,
           firstLine,
@@ -166,9 +198,9 @@ public final class WorkloadFile {
         !changes.isEmpty() && (changes.get(0).start() == 0 || words.startsWith("with "));
     boolean changesOnlyTheCopy =
         begins
-            && changes.stream().allMatch(change -> change.group(2).matches("\\$\\{table}(\\(.*)?"));
-    if (!(changesOnlyTheCopy || CALL.matcher(words).matches())
-        || LEAVING.matcher(words).matches()) {
+            && changes.stream().allMatch(change -> change.group(1).matches("\\$\\{table}(\\(.*)?"));
+    if (!changesOnlyTheCopy
+        && MAINTENANCE.stream().noneMatch(form -> form.matcher(words).matches())) {
       throw TextFile.badLine(
           file,
           firstLine,

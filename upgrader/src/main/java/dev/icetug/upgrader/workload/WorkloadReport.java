@@ -24,7 +24,7 @@ public record WorkloadReport(
 
   /** What stands in the way on one access path. */
   public record Problem(Kind kind, AccessPath path, String message) {
-    /** {@code NOT_RUN} is for an access path that has no JDBC URL. */
+    /** {@code NOT_RUN} is for an access path that has no JDBC URL or no statement. */
     public enum Kind {
       DIFFERS,
       FAILED,

@@ -26,7 +26,9 @@ class WorkloadFileTest {
           "SELECT 'a;b', \"delete from x\" FROM ${table}",
           "(select update_time, insert(a, 1) from ${table} t join db.dim d on t.a-1 = d.a/2)",
           "WITH x AS (SELECT /*+ hint; */ * FROM ${table}) SELECT * FROM x",
-          "SELECT 'it''s; update db.t set' FROM ${table}");
+          "SELECT 'it''s; update db.t set' FROM ${table}",
+          "SELECT replace(p, '\\', '/') FROM ${table} WHERE a LIKE 'a\\_%' ESCAPE '\\'",
+          "EXPLAIN ANALYZE SELECT 'it\\'s' FROM ${table}");
   private static final List<String> WRITES =
       List.of(
           "Delete\nFrom ${table} WHERE a = ';'",
@@ -35,6 +37,8 @@ class WorkloadFileTest {
           "MERGE INTO ${table} t USING db.s s ON t.a = s.a WHEN MATCHED THEN UPDATE SET a = 1 WHEN"
               + " NOT MATCHED THEN INSERT *",
           "ALTER TABLE ${table} EXECUTE optimize",
+          "CALL lake.system.expire_snapshots(retain_last => 1, table => '${table}')",
+          "MERGE WITH SCHEMA EVOLUTION INTO ${table} t USING s ON true WHEN MATCHED THEN DELETE",
           "CALL lake.system.rewrite_data_files(table => '${table}')",
           "WITH x AS (SELECT 1) INSERT INTO ${table} SELECT * FROM x");
   private static final List<String> GAPS =
@@ -87,6 +91,13 @@ class WorkloadFileTest {
         "ALTER TABLE ${table} SET LOCATION '/real'",
         "ALTER TABLE ${table} RENAME TO db.t",
         "DROP TABLE ${table}",
+        "CALL lake.system.remove_orphan_files(table => '${table}', location => '/real')",
+        "CALL lake.system.snapshot('${table}', 'db.other')",
+        "ALTER TABLE ${table} SET TBLPROPERTIES ('write.data.path'='/real')",
+        "ALTER TABLE ${table} SWAP WITH db.t",
+        "WITH x AS (SELECT * FROM ${table}) INSERT db.t SELECT * FROM x",
+        "SELECT * FROM db.t /* was ${table} */",
+        "SELECT 1 FROM ${table}; SET a = 1",
         "SELECT 'open FROM ${table}",
         "-- nothing"
       })
