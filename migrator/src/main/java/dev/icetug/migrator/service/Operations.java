@@ -117,7 +117,9 @@ public record Operations(StoragePair sides, RunContext context, List<String> com
     try (Catalogs connected = connect(catalogs)) {
       Selection selection =
           new TableSelector(sides.source(), connected, context, query).select(mappings);
-      warnIfEmpty(selection, connected);
+      if (given.has(MigrateRequest.Flag.DRY_RUN)) {
+        warnIfEmpty(selection, connected);
+      }
       MigrateRequest request = given.resolved(mappings, selection.single());
       return new FleetMigration(
               MigrationSetup.of(sides, connected, request, context.parallel()), selection, context)
