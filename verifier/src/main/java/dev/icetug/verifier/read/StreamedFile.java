@@ -5,6 +5,8 @@ import dev.icetug.core.io.SeekableInput;
 import java.io.IOException;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 
 /**
@@ -60,5 +62,14 @@ public record StreamedFile(String location, SeekableInput input) implements Inpu
         return "the file";
       }
     };
+  }
+
+  /** Options that read no Hadoop configuration, which would take longer than a small file. */
+  public static ParquetReadOptions.Builder parquetOptions() {
+    return ParquetReadOptions.builder(ParquetPositions.SETTINGS);
+  }
+
+  public ParquetFileReader openParquet(ParquetReadOptions.Builder options) throws IOException {
+    return ParquetFileReader.open(forParquet(), options.build());
   }
 }

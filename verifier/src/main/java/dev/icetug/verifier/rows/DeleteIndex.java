@@ -78,8 +78,7 @@ final class DeleteIndex implements AutoCloseable {
         (columns, members) -> {
           HashStream128 id = Hashing.xxh3_128().hashStream().putString(columns.toString());
           members.forEach(file -> id.putString(file.path()).putLong(file.dataSequence()));
-          long newest = members.stream().mapToLong(FileEntry::dataSequence).max().orElse(0);
-          groups.add(new EqualityGroup(id.get().toString(), columns, members, newest));
+          groups.add(EqualityGroup.of(id.get().toString(), members));
         });
     return groups;
   }

@@ -1,162 +1,85 @@
 package dev.icetug.verifier.rows;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.icetug.core.ErrorCode;
-import dev.icetug.core.IcetugException;
-import dev.icetug.core.io.SeekableInput;
-import dev.icetug.core.spill.SpillBuffer;
-import dev.icetug.verifier.model.FileEntry;
-import dev.icetug.verifier.read.DataFiles;
-import dev.icetug.verifier.read.PositionDeletes;
+import com.dynatrace.hash4j.hashing.HashValue128;
+import dev.icetug.verifier.columns.HashedRows;
 import dev.icetug.verifier.rows.ScanTask.EqualityGroup;
 import dev.icetug.verifier.spill.KeyTable;
-import java.io.IOException;
-import java.util.Collection;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import org.apache.iceberg.MetadataColumns;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.types.Types;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-/**
- * Works out which positions of a data file are deleted. Delete files are cached within a budget.
- */
+/** Works out which rows are deleted in several tasks whose data files have the same bytes. */
 final class DeletedRows {
-  private static final int PATH_WEIGHT = 1024;
+  /** The keys of so many groups of equality deletes are held at a time. */
+  private static final int GROUPS_IN_A_PASS = 8;
 
-  private final Function<FileEntry, SeekableInput> open;
-  private final UnaryOperator<String> pathKey;
-  private final TableSchemas schemas;
-  private final FileScanner scanner;
-  private final Cache<String, Map<String, Roaring64NavigableMap>> positions =
-      Caffeine.newBuilder()
-          .executor(Runnable::run)
-          .maximumWeight(SpillBuffer.defaultBudget())
-          .weigher(
-              (String file, Map<String, Roaring64NavigableMap> byPath) -> weight(byPath.values()))
-          .build();
-  private final Cache<String, KeyTable> keys =
-      Caffeine.newBuilder()
-          .executor(Runnable::run)
-          .maximumWeight(SpillBuffer.defaultBudget())
-          .weigher((String group, KeyTable table) -> table.weight())
-          .build();
+  /** The equality deletes of one task that compare the same columns. */
+  private record Filter(
+      TaskRead read, EqualityGroup group, Projection keys, Roaring64NavigableMap deleted) {}
 
-  DeletedRows(
-      Function<FileEntry, SeekableInput> open,
-      UnaryOperator<String> pathKey,
-      TableSchemas schemas,
-      FileScanner scanner) {
-    this.open = open;
-    this.pathKey = pathKey;
-    this.schemas = schemas;
-    this.scanner = scanner;
-  }
+  private DeletedRows() {}
 
-  private static int weight(Collection<Roaring64NavigableMap> bitmaps) {
-    return (int)
-        Math.min(
-            Integer.MAX_VALUE,
-            bitmaps.stream().mapToLong(bitmap -> PATH_WEIGHT + bitmap.getLongSizeInBytes()).sum());
-  }
-
-  Roaring64NavigableMap in(ScanTask task, FileScanner.Range range) {
-    Roaring64NavigableMap deleted = new Roaring64NavigableMap();
-    for (FileEntry file : task.positionDeletes()) {
-      addPositions(file, task.data().path(), deleted);
+  /** The deleted positions of each task, in their order. They are complete within the range. */
+  static List<Roaring64NavigableMap> in(List<TaskRead> reads, FileScanner.Range range) {
+    List<Roaring64NavigableMap> all = new ArrayList<>();
+    Map<FileHasher.Interpretation, List<Filter>> filters = new LinkedHashMap<>();
+    for (TaskRead read : reads) {
+      ScanTask task = read.task();
+      Roaring64NavigableMap deleted =
+          read.table().positions().of(task.positionDeletes(), task.data().path());
+      all.add(deleted);
+      for (EqualityGroup group : task.equalityDeletes()) {
+        Projection keys = Projection.ofKeys(read.table().keys().columnsOf(group));
+        filters
+            .computeIfAbsent(read.interpretation(keys), unused -> new ArrayList<>())
+            .add(new Filter(read, group, keys, deleted));
+      }
     }
     // The key columns are read in a pass of their own, since the table may no longer have them.
-    for (EqualityGroup group : task.equalityDeletes()) {
-      Schema columns = schemas.keys(group.fieldIds());
-      KeyTable newestDelete = keys.get(group.id(), unused -> loadKeys(group, columns));
-      RowHasher hasher = new RowHasher(columns.asStruct(), true);
-      int position = columns.columns().size();
-      scanner.scan(
-          task.data(),
-          range,
-          TypeUtil.join(columns, new Schema(MetadataColumns.ROW_POSITION)),
-          row -> {
-            if (newestDelete.get(hasher.hash(row)) > task.data().dataSequence()) {
-              deleted.addLong(row.get(position, Long.class));
-            }
-          });
-    }
-    return deleted;
-  }
-
-  void addPositions(FileEntry delete, String dataFile, Roaring64NavigableMap into) {
-    Roaring64NavigableMap found =
-        positions
-            .get(delete.path() + "@" + delete.blobOffset(), unused -> loadPositions(delete))
-            .get(pathKey.apply(dataFile));
-    if (found != null) {
-      into.or(found);
-    }
-  }
-
-  /**
-   * A reader refuses a file that lacks a required column, where it would read an optional one as
-   * null.
-   */
-  boolean hasKeyColumns(FileEntry file) {
-    Schema keys = schemas.keys(file.equalityIds());
-    try {
-      readAll(file, TableSchemas.map(keys, Types.NestedField::asRequired));
-      return true;
-    } catch (IcetugException e) {
-      if (e.code().category() != ErrorCode.Category.REFUSED) {
-        throw e;
+    for (List<Filter> alike : filters.values()) {
+      for (int from = 0; from < alike.size(); from += GROUPS_IN_A_PASS) {
+        apply(alike.subList(from, Math.min(alike.size(), from + GROUPS_IN_A_PASS)), range);
       }
-      readAll(file, keys);
-      return false;
+    }
+    return all;
+  }
+
+  private static void apply(List<Filter> filters, FileScanner.Range range) {
+    List<KeyTable> newest =
+        filters.stream()
+            .map(filter -> filter.read().table().keys().newestDeletes(filter.group()))
+            .toList();
+    Filter first = filters.get(0);
+    Matches matches = first.read().hash(range, first.keys(), () -> new Matches(filters, newest));
+    for (int i = 0; i < filters.size(); i++) {
+      filters.get(i).deleted().or(matches.found.get(i));
     }
   }
 
-  private void readAll(FileEntry file, Schema columns) {
-    FileScanner.ranges(file).forEach(range -> scanner.scan(file, range, columns, row -> {}));
-  }
+  /** For each filter, the rows whose key a later file deletes. */
+  private static final class Matches implements HashedRows {
+    private final List<KeyTable> newest;
+    private final long[] written;
+    private final List<Roaring64NavigableMap> found = new ArrayList<>();
 
-  private Map<String, Roaring64NavigableMap> loadPositions(FileEntry file) {
-    Map<String, Roaring64NavigableMap> byPath = new HashMap<>();
-    try (SeekableInput in = open.apply(file)) {
-      PositionDeletes.read(
-          file,
-          in,
-          (path, position) ->
-              byPath
-                  .computeIfAbsent(path, unused -> new Roaring64NavigableMap())
-                  .addLong(position));
-    } catch (IOException e) {
-      throw DataFiles.explain(file.path(), e);
+    Matches(List<Filter> filters, List<KeyTable> newest) {
+      this.newest = newest;
+      this.written =
+          filters.stream()
+              .mapToLong(filter -> filter.read().task().data().dataSequence())
+              .toArray();
+      filters.forEach(filter -> found.add(new Roaring64NavigableMap()));
     }
-    Map<String, Roaring64NavigableMap> byKey = new HashMap<>();
-    byPath.forEach(
-        (path, bitmap) ->
-            byKey
-                .computeIfAbsent(pathKey.apply(path), unused -> new Roaring64NavigableMap())
-                .or(bitmap));
-    return byKey;
-  }
 
-  /** For each key, the sequence number of the newest file that deletes it. */
-  private KeyTable loadKeys(EqualityGroup group, Schema columns) {
-    KeyTable table = new KeyTable(group.files().stream().mapToLong(FileEntry::records).sum());
-    RowHasher hasher = new RowHasher(columns.asStruct(), true);
-    for (FileEntry file : group.files()) {
-      FileScanner.ranges(file)
-          .forEach(
-              range ->
-                  scanner.scan(
-                      file,
-                      range,
-                      columns,
-                      row -> table.merge(hasher.hash(row), file.dataSequence(), Math::max)));
+    @Override
+    public void add(long position, HashValue128 key, long rowId, long lastUpdated) {
+      for (int i = 0; i < written.length; i++) {
+        if (newest.get(i).get(key) > written[i]) {
+          found.get(i).addLong(position);
+        }
+      }
     }
-    return table;
   }
 }

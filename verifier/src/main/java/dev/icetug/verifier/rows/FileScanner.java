@@ -4,6 +4,9 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.plan.FileKind;
+import dev.icetug.verifier.columns.HashedRows;
+import dev.icetug.verifier.columns.ParquetColumns;
+import dev.icetug.verifier.columns.RowShape;
 import dev.icetug.verifier.model.FileEntry;
 import dev.icetug.verifier.read.DataFiles;
 import dev.icetug.verifier.read.StreamedFile;
@@ -17,6 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
@@ -30,8 +34,8 @@ import org.apache.iceberg.mapping.NameMapping;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the records of data and equality delete files with Iceberg's readers. Parquet holds a whole
- * row group in memory, so a file is read a row group at a time, and only while the heap has room.
+ * Opens data and equality delete files for reading their rows. Parquet holds a whole row group in
+ * memory, so a file is read a row group at a time, and only while the heap has room.
  */
 final class FileScanner {
   private static final long SMALL_FILE = 16 << 20;
@@ -42,6 +46,10 @@ final class FileScanner {
   /** The row groups whose midpoints lie in a range of bytes. */
   record Range(long start, long length) {
     static final Range WHOLE = new Range(0, Long.MAX_VALUE / 2);
+
+    long lengthIn(SeekableInput file) {
+      return Math.min(length, Math.max(0, file.length() - start));
+    }
   }
 
   private final Function<FileEntry, SeekableInput> open;
@@ -73,8 +81,38 @@ final class FileScanner {
     return ranges;
   }
 
-  /** The action sees one reused record, and must not read other files. */
+  /** Uses Iceberg's readers. The action sees one reused record, and must not read other files. */
   void scan(FileEntry file, Range range, Schema projection, Consumer<Record> action) {
+    withFile(
+        file,
+        range,
+        in -> {
+          try (CloseableIterable<Record> records = reader(file, in, range, projection)) {
+            records.forEach(action);
+          }
+          return true;
+        });
+  }
+
+  /** Returns what {@link ParquetColumns#read} does. */
+  boolean scanColumns(FileEntry file, Range range, Supplier<RowShape> shape, HashedRows rows) {
+    return withFile(
+        file,
+        range,
+        in ->
+            ParquetColumns.read(
+                new StreamedFile(file.path(), in),
+                range.start(),
+                range.start() + range.lengthIn(in),
+                shape.get(),
+                rows));
+  }
+
+  private interface Scan {
+    boolean run(SeekableInput in) throws IOException;
+  }
+
+  private boolean withFile(FileEntry file, Range range, Scan scan) {
     if (file.encrypted()) {
       throw new IcetugException(
           ErrorCode.ENCRYPTED,
@@ -89,9 +127,8 @@ final class FileScanner {
     // Expanded pages and dictionaries come on top of the compressed row group.
     int cost = (int) Math.min(HEAP_KIB, (held + Math.min(8 * held, SMALL_FILE)) / KIB + KIB);
     HEAP.acquireUninterruptibly(cost);
-    try (SeekableInput in = open.apply(file);
-        CloseableIterable<Record> records = reader(file, in, range, projection)) {
-      records.forEach(action);
+    try (SeekableInput in = open.apply(file)) {
+      return scan.run(in);
     } catch (IOException | RuntimeException | LinkageError e) {
       throw DataFiles.explain(file.path(), e);
     } finally {
@@ -126,10 +163,7 @@ final class FileScanner {
             : projection;
     ReadBuilder<Record, ?> builder =
         FormatModelRegistry.readBuilder(FileFormat.valueOf(file.format()), Record.class, input);
-    builder
-        .project(readable)
-        .idToConstant(constants)
-        .split(range.start(), Math.min(range.length(), Math.max(0, in.length() - range.start())));
+    builder.project(readable).idToConstant(constants).split(range.start(), range.lengthIn(in));
     if (!file.format().equals("ORC")) {
       builder.reuseContainers();
     }

@@ -1,10 +1,8 @@
 package dev.icetug.verifier.rows;
 
-import com.dynatrace.hash4j.hashing.HashStream128;
 import com.dynatrace.hash4j.hashing.HashValue128;
-import com.dynatrace.hash4j.hashing.Hasher128;
-import com.dynatrace.hash4j.hashing.Hashing;
-import dev.icetug.verifier.model.AvroValues;
+import dev.icetug.verifier.columns.RowBytes;
+import dev.icetug.verifier.columns.RowShape;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
@@ -29,45 +27,35 @@ import org.apache.iceberg.variants.VariantValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hashes the columns of a row in a canonical form, for one thread. Baselines store these hashes, so
- * the form never changes. Fields go by id and nulls add nothing, so renaming, reordering, widening
- * or adding an empty column leaves a row's hash as it was.
+ * Hashes the columns of a record in the form of {@link RowBytes}, for one thread. Fields go by id
+ * and nulls add nothing, so renaming, reordering, widening or adding an empty column leaves a row's
+ * hash as it was.
  */
 final class RowHasher {
-  private static final Hasher128 HASHER = Hashing.xxh3_128();
-  private static final int END = -1;
-
   private interface Writer {
-    void write(Object value, HashStream128 out);
+    void write(Object value, RowBytes out);
   }
 
-  private final HashStream128 stream = HASHER.hashStream();
+  private final RowBytes bytes = new RowBytes();
   private final boolean leavesOnly;
   private final Writer row;
 
-  /**
-   * Rows may have more columns after those of the type, which are ignored.
-   *
-   * @param leavesOnly whether a null struct equals a struct of nulls, as in an equality delete
-   */
-  RowHasher(Types.StructType type, boolean leavesOnly) {
-    this.leavesOnly = leavesOnly;
+  /** Rows may have more columns after those of the type, which are ignored. */
+  RowHasher(Types.StructType type, RowShape.Form form) {
+    this.leavesOnly = form == RowShape.Form.KEY;
     this.row = struct(type);
   }
 
   HashValue128 hash(StructLike record) {
-    row.write(record, stream.reset());
-    return stream.get();
+    row.write(record, bytes.cutTo(0));
+    return bytes.hashFrom(0);
   }
 
-  HashValue128 withLineage(HashValue128 values, @Nullable Long rowId, @Nullable Long lastUpdated) {
-    return stream
-        .reset()
-        .putLong(values.getMostSignificantBits())
-        .putLong(values.getLeastSignificantBits())
-        .putLong(rowId == null ? END : rowId)
-        .putLong(lastUpdated == null ? END : lastUpdated)
-        .get();
+  /** One value of a primitive type. */
+  static RowBytes bytesOf(Object value) {
+    RowBytes bytes = new RowBytes();
+    scalar(value, bytes);
+    return bytes;
   }
 
   private Writer struct(Types.StructType type) {
@@ -88,7 +76,7 @@ final class RowHasher {
         }
       }
       if (!leavesOnly) {
-        out.putInt(END);
+        out.putInt(RowBytes.END_OF_STRUCT);
       }
     };
   }
@@ -121,33 +109,34 @@ final class RowHasher {
 
   /** Entries are summed, because a map has no order. */
   private static Writer map(Writer key, Writer member) {
-    HashStream128 entryStream = HASHER.hashStream();
     return (value, out) -> {
+      int start = out.length();
       long high = 0;
       long low = 0;
       for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
-        key.write(entry.getKey(), entryStream.reset());
-        nullable(member, entry.getValue(), entryStream);
-        HashValue128 hash = entryStream.get();
+        key.write(entry.getKey(), out);
+        nullable(member, entry.getValue(), out);
+        HashValue128 hash = out.hashFrom(start);
         high += hash.getMostSignificantBits();
         low += hash.getLeastSignificantBits();
+        out.cutTo(start);
       }
       out.putInt(((Map<?, ?>) value).size()).putLong(high).putLong(low);
     };
   }
 
-  private static void nullable(Writer writer, @Nullable Object value, HashStream128 out) {
+  private static void nullable(Writer writer, @Nullable Object value, RowBytes out) {
     out.putBoolean(value != null);
     if (value != null) {
       writer.write(value, out);
     }
   }
 
-  private static void scalar(Object value, HashStream128 out) {
+  private static void scalar(Object value, RowBytes out) {
     if (value instanceof Double || value instanceof Float) {
-      out.putLong(Double.doubleToLongBits(((Number) value).doubleValue()));
+      out.putDouble(((Number) value).doubleValue());
     } else if (value instanceof OffsetDateTime time) {
-      out.putLong(time.toEpochSecond()).putInt(time.getNano());
+      out.putInstant(time.toEpochSecond(), time.getNano());
     } else if (value instanceof LocalDateTime time) {
       scalar(time.atOffset(ZoneOffset.UTC), out);
     } else if (value instanceof LocalDate date) {
@@ -155,7 +144,7 @@ final class RowHasher {
     } else if (value instanceof LocalTime time) {
       out.putLong(time.toNanoOfDay());
     } else if (value instanceof BigDecimal decimal) {
-      out.putInt(decimal.scale()).putByteArray(decimal.unscaledValue().toByteArray());
+      out.putDecimal(decimal.scale(), decimal.unscaledValue());
     } else if (value instanceof Number number) {
       out.putLong(number.longValue());
     } else if (value instanceof Boolean flag) {
@@ -163,11 +152,11 @@ final class RowHasher {
     } else if (value instanceof CharSequence text) {
       out.putString(text.toString());
     } else if (value instanceof UUID uuid) {
-      out.putByteArray(UUIDUtil.convert(uuid));
+      out.putBinary(UUIDUtil.convertToByteBuffer(uuid));
     } else if (value instanceof ByteBuffer buffer) {
-      out.putByteArray(AvroValues.bytes(buffer));
+      out.putBinary(buffer);
     } else if (value instanceof byte[] bytes) {
-      out.putByteArray(bytes);
+      out.putBinary(ByteBuffer.wrap(bytes));
     } else {
       throw new UnsupportedOperationException("it holds values of " + value.getClass());
     }
@@ -176,7 +165,7 @@ final class RowHasher {
   /**
    * Two reads of one variant are not equal as objects, and shredding changes the width of numbers.
    */
-  private static void variant(@Nullable VariantValue value, HashStream128 out) {
+  private static void variant(@Nullable VariantValue value, RowBytes out) {
     PhysicalType type = value == null ? PhysicalType.NULL : value.type();
     out.putString(
         switch (type) {

@@ -1,7 +1,8 @@
 package dev.icetug.verifier.rows;
 
+import static java.util.Objects.requireNonNull;
+
 import com.dynatrace.hash4j.hashing.HashValue128;
-import com.dynatrace.hash4j.hashing.Hashing;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.icetug.core.IcetugException;
@@ -9,6 +10,7 @@ import dev.icetug.core.JsonObject;
 import dev.icetug.core.Parallel;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.spill.SpillBuffer;
+import dev.icetug.verifier.columns.RowShape;
 import dev.icetug.verifier.model.FileEntry;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.model.ValueFormatter;
@@ -16,6 +18,7 @@ import dev.icetug.verifier.spill.KeyTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -43,7 +46,7 @@ public final class RowReader {
   private final TableDocument document;
   private final TableSchemas schemas;
   private final FileScanner scanner;
-  private final DeletedRows deleted;
+  private final TableFileReaders readers;
   private final Parallel parallel;
   private final Cache<HashValue128, RowDigest> digests =
       Caffeine.newBuilder()
@@ -60,13 +63,18 @@ public final class RowReader {
     this.hasLineage = document.formatVersion() >= 3;
     this.schemas = new TableSchemas(document);
     this.scanner = new FileScanner(open, schemas);
-    this.deleted = new DeletedRows(open, pathKey, schemas, scanner);
+    this.readers =
+        new TableFileReaders(
+            new FileHasher(scanner, schemas),
+            new DeletedPositions(open, pathKey, SpillBuffer.defaultBudget()),
+            new DeletedKeys(schemas, scanner),
+            new AtomicReference<>(Decoded.NOTHING));
     this.parallel = parallel;
   }
 
   /** A file that several snapshots share with the same deletes is read once. */
   public RowDigest digest(ScanTask task) {
-    HashValue128 identity = Hashing.xxh3_128().hashCharsTo128Bits(task.identity().toString());
+    HashValue128 identity = KeyTable.keyOf(task.identity().toString());
     RowDigest digest = digests.getIfPresent(identity);
     if (digest == null) {
       digest = digest(task, schemas.byId(task.schemaId()));
@@ -85,36 +93,21 @@ public final class RowReader {
   }
 
   private RowDigest digest(ScanTask task, Schema schema) {
-    return parallel
-        .map(FileScanner.ranges(task.data()), range -> digest(task, schema, range))
-        .stream()
-        .reduce(RowDigest.EMPTY, RowDigest::plus);
+    return SharedDecoding.digest(List.of(readOf(task, schema)), parallel).get(0);
   }
 
-  private RowDigest digest(ScanTask task, Schema schema, FileScanner.Range range) {
-    RowHasher hasher = new RowHasher(schema.asStruct(), false);
-    int width = schema.columns().size();
-    boolean lineage = hasLineage(task);
-    long[] sums = new long[5];
-    read(
-        task,
-        range,
-        lineage ? MetadataColumns.schemaWithRowLineage(schema) : schema,
-        row -> {
-          HashValue128 values = hasher.hash(row);
-          sums[0]++;
-          sums[1] += values.getMostSignificantBits();
-          sums[2] += values.getLeastSignificantBits();
-          if (lineage) {
-            HashValue128 traced =
-                hasher.withLineage(
-                    values, row.get(width, Long.class), row.get(width + 1, Long.class));
-            sums[3] += traced.getMostSignificantBits();
-            sums[4] += traced.getLeastSignificantBits();
-          }
-        });
-    return new RowDigest(
-        sums[0], new RowDigest.Sum(sums[1], sums[2]), new RowDigest.Sum(sums[3], sums[4]));
+  /** What {@link #digest} would read, for {@link SharedDecoding}. */
+  public TaskRead readOf(ScanTask task) {
+    return readOf(task, schemas.byId(task.schemaId()));
+  }
+
+  private TaskRead readOf(ScanTask task, Schema schema) {
+    return new TaskRead(readers, task, new Projection(schema, RowShape.Form.ROW, hasLineage(task)));
+  }
+
+  /** What the digests so far have decoded of this table's files. */
+  public Decoded decoded() {
+    return requireNonNull(readers.decoded().get());
   }
 
   /** Until the first commit after an upgrade, files have no row ids to inherit. */
@@ -124,7 +117,7 @@ public final class RowReader {
 
   private void read(
       ScanTask task, FileScanner.Range range, Schema projection, Consumer<Record> action) {
-    Roaring64NavigableMap gone = deleted.in(task, range);
+    Roaring64NavigableMap gone = DeletedRows.in(List.of(readOf(task, projection)), range).get(0);
     if (gone.isEmpty()) {
       scanner.scan(task.data(), range, projection, action);
       return;
@@ -147,7 +140,7 @@ public final class RowReader {
 
   private void forEachRow(ScanTask task, BiConsumer<HashValue128, Record> action) {
     Schema schema = schemas.byId(task.schemaId());
-    RowHasher hasher = new RowHasher(schema.asStruct(), false);
+    RowHasher hasher = new RowHasher(schema.asStruct(), RowShape.Form.ROW);
     read(task, schema, row -> action.accept(hasher.hash(row), row));
   }
 
@@ -156,9 +149,7 @@ public final class RowReader {
    * result.
    */
   public Roaring64NavigableMap positions(FileEntry delete, String dataFile) {
-    Roaring64NavigableMap positions = new Roaring64NavigableMap();
-    deleted.addPositions(delete, dataFile, positions);
-    return positions;
+    return readers.positions().of(List.of(delete), dataFile);
   }
 
   /**
@@ -166,7 +157,7 @@ public final class RowReader {
    * field id.
    */
   public boolean hasKeyColumns(FileEntry equalityDelete) {
-    return deleted.hasKeyColumns(equalityDelete);
+    return readers.keys().hasKeyColumns(equalityDelete);
   }
 
   public void forEachRowId(ScanTask task, LongConsumer action) {
@@ -182,7 +173,7 @@ public final class RowReader {
   public long rowsWithoutInitialDefault(ScanTask task, String column) {
     Types.NestedField field = schemas.byId(document.currentSchemaId()).asStruct().field(column);
     Schema projection = new Schema(field);
-    RowHasher hasher = new RowHasher(projection.asStruct(), true);
+    RowHasher hasher = new RowHasher(projection.asStruct(), RowShape.Form.KEY);
     Record initial = GenericRecord.create(projection);
     initial.set(0, TableSchemas.generic(field.type(), field.initialDefault()));
     HashValue128 expected = hasher.hash(initial);
@@ -241,7 +232,7 @@ public final class RowReader {
     current.forEach(
         parallel,
         task -> {
-          RowHasher hasher = new RowHasher(key.asStruct(), true);
+          RowHasher hasher = new RowHasher(key.asStruct(), RowShape.Form.KEY);
           read(
               task,
               key,

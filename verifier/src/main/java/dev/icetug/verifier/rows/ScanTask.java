@@ -23,7 +23,14 @@ public record ScanTask(
    * @param id equal for groups of the same files
    */
   public record EqualityGroup(
-      String id, List<Integer> fieldIds, List<FileEntry> files, long newestSequence) {}
+      String id, List<Integer> fieldIds, List<FileEntry> files, long newestSequence) {
+    /** There is at least one file, and all compare the same columns. */
+    public static EqualityGroup of(String id, List<FileEntry> files) {
+      List<Integer> columns = files.get(0).equalityIds().stream().sorted().toList();
+      long newest = files.stream().mapToLong(FileEntry::dataSequence).max().orElseThrow();
+      return new EqualityGroup(id, columns, files, newest);
+    }
+  }
 
   /** Equal for tasks that yield the same rows, in whichever snapshots they are. */
   public List<?> identity() {

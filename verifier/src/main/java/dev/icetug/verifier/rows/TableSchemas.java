@@ -23,6 +23,7 @@ import java.util.function.UnaryOperator;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
@@ -76,8 +77,11 @@ final class TableSchemas {
   }
 
   Optional<NameMapping> nameMapping() {
-    return Optional.ofNullable(document.properties().get("schema.name-mapping.default"))
-        .map(NameMappingParser::fromJson);
+    return nameMappingText().map(NameMappingParser::fromJson);
+  }
+
+  Optional<String> nameMappingText() {
+    return Optional.ofNullable(document.properties().get(TableProperties.DEFAULT_NAME_MAPPING));
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.icetug.verifier.spill;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hashing;
 import dev.icetug.core.TemporaryFolder;
 import dev.icetug.core.spill.SpillBuffer;
 import java.io.IOException;
@@ -54,6 +55,10 @@ public final class KeyTable {
     while (file.position() < bytes) {
       file.write(zeros.clear());
     }
+  }
+
+  public static HashValue128 keyOf(String text) {
+    return Hashing.xxh3_128().hashCharsTo128Bits(text);
   }
 
   /** The number for a key, or zero. */

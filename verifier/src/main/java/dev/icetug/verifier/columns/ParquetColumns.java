@@ -1,0 +1,107 @@
+package dev.icetug.verifier.columns;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.verifier.read.StreamedFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/** Hashes the rows of a Parquet file without making objects of them. */
+public final class ParquetColumns {
+  private final RowShape shape;
+  private final NestedReaders.Struct row;
+  private final @Nullable ColumnBatches rowIds;
+  private final @Nullable ColumnBatches updates;
+  private final List<ColumnBatches> columns;
+  private final ColumnBatches[] repeated;
+  private final RowBytes bytes = new RowBytes();
+
+  private ParquetColumns(MessageType stored, RowShape shape) {
+    ReaderPlan plan = new ReaderPlan(stored, shape);
+    this.shape = shape;
+    this.row = plan.row();
+    this.rowIds =
+        shape.lineage().flatMap(unused -> plan.lineage(MetadataColumns.ROW_ID)).orElse(null);
+    this.updates =
+        shape
+            .lineage()
+            .flatMap(unused -> plan.lineage(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER))
+            .orElse(null);
+    this.columns = plan.columns();
+    this.repeated =
+        columns.stream()
+            .filter(column -> column.descriptor().getMaxRepetitionLevel() > 0)
+            .toArray(ColumnBatches[]::new);
+  }
+
+  /**
+   * Reads the row groups whose midpoints lie in a range of bytes.
+   *
+   * @return false if the file is unusual or damaged. Iceberg's reader must then decide what it
+   *     holds, and any rows that were passed on count for nothing
+   * @throws IcetugException if the storage failed
+   */
+  public static boolean read(
+      StreamedFile file, long start, long end, RowShape shape, HashedRows rows) {
+    try (ParquetFileReader reader =
+        file.openParquet(StreamedFile.parquetOptions().withRange(start, end))) {
+      new ParquetColumns(reader.getFileMetaData().getSchema(), shape).read(reader, rows);
+      return true;
+    } catch (IOException | RuntimeException | LinkageError e) {
+      Optional<IcetugException> diagnosed = IcetugException.diagnosed(e);
+      if (diagnosed.isPresent()) {
+        throw diagnosed.get();
+      }
+      return false;
+    }
+  }
+
+  private void read(ParquetFileReader reader, HashedRows rows) throws IOException {
+    reader.setRequestedSchema(columns.stream().map(ColumnBatches::descriptor).toList());
+    for (BlockMetaData group : reader.getRowGroups()) {
+      if (group.getRowCount() <= 0 || group.getRowIndexOffset() < 0) {
+        throw new NotCovered("a row group without rows, or without a position");
+      }
+      try (PageReadStore pages = reader.readNextRowGroup()) {
+        for (ColumnBatches column : columns) {
+          column.start(pages);
+        }
+        long first = group.getRowIndexOffset();
+        for (long position = first; position < first + group.getRowCount(); position++) {
+          readRow(position, rows);
+        }
+        columns.forEach(ColumnBatches::finish);
+      }
+    }
+  }
+
+  private void readRow(long position, HashedRows rows) {
+    for (ColumnBatches column : repeated) {
+      if (column.repetition() != 0) {
+        throw new NotCovered("a row that starts within a list");
+      }
+    }
+    row.writeMembers(bytes.cutTo(0));
+    if (shape.form() == RowShape.Form.ROW) {
+      bytes.putInt(RowBytes.END_OF_STRUCT);
+    }
+    long rowId = HashedRows.NO_LINEAGE;
+    long lastUpdated = HashedRows.NO_LINEAGE;
+    if (shape.lineage().isPresent()) {
+      RowShape.Lineage inherited = shape.lineage().get();
+      rowId = storedOr(rowIds, inherited.firstRowId() + position);
+      lastUpdated = storedOr(updates, inherited.sequenceNumber());
+    }
+    rows.add(position, bytes.hashFrom(0), rowId, lastUpdated);
+  }
+
+  private static long storedOr(@Nullable ColumnBatches column, long inherited) {
+    return column == null ? inherited : column.takeLong(inherited);
+  }
+}
