@@ -3,32 +3,16 @@ package dev.icetug.verifier;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
-import dev.icetug.core.job.JobOptions;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.PrefixMap;
-import dev.icetug.core.plan.FileCounts;
 import dev.icetug.core.storage.Attributes;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.TableLocator;
 import dev.icetug.verifier.baseline.RecordedTable;
-import dev.icetug.verifier.check.TableCheck;
 import dev.icetug.verifier.compare.AheadCheck;
-import dev.icetug.verifier.compare.AttributeCheck;
 import dev.icetug.verifier.compare.CopyLayout;
-import dev.icetug.verifier.compare.DeleteCheck;
-import dev.icetug.verifier.compare.FileCheck;
-import dev.icetug.verifier.compare.JobResults;
-import dev.icetug.verifier.compare.ManifestCheck;
-import dev.icetug.verifier.compare.ManifestListCheck;
-import dev.icetug.verifier.compare.ManifestListCheck.Pair;
-import dev.icetug.verifier.compare.MetadataCheck;
-import dev.icetug.verifier.compare.RowCheck;
-import dev.icetug.verifier.compare.RowResults;
-import dev.icetug.verifier.compare.RulesCheck;
 import dev.icetug.verifier.compare.SharedPathDetector;
-import dev.icetug.verifier.compare.SharingCheck;
-import dev.icetug.verifier.compare.SideFilesCheck;
 import dev.icetug.verifier.compare.TargetScope;
 import dev.icetug.verifier.compare.VerifiedCopy;
 import dev.icetug.verifier.compare.VerifyContext;
@@ -39,15 +23,12 @@ import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.findings.Verification.Coverage;
 import dev.icetug.verifier.findings.Verification.Sharing;
 import dev.icetug.verifier.findings.Verification.Totals;
-import dev.icetug.verifier.logical.LogicalMetadataCheck;
-import dev.icetug.verifier.logical.LogicalRowsCheck;
 import dev.icetug.verifier.mapreduce.VerifyJob;
 import dev.icetug.verifier.model.TableDocument;
-import dev.icetug.verifier.model.TableDocument.Snapshot;
 import dev.icetug.verifier.model.ValueFormatter;
 import dev.icetug.verifier.options.StagedMetadata;
 import dev.icetug.verifier.options.VerifyOptions;
-import dev.icetug.verifier.rules.TableRules;
+import dev.icetug.verifier.rows.Decoded;
 import dev.icetug.verifier.table.LiveTable;
 import dev.icetug.verifier.table.RememberedReads;
 import dev.icetug.verifier.table.TableReader;
@@ -55,23 +36,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 
 /**
  * Compares a table with its copy. It is a second opinion: it walks both tables itself, with other
  * readers than the rewriter's, and takes nothing from the plan.
  */
 public final class Verifier {
-  private static final Set<FindingCode> UNREADABLE =
-      Set.of(
-          FindingCode.FILE_MISSING,
-          FindingCode.FILE_CORRUPT,
-          FindingCode.INACCESSIBLE,
-          FindingCode.UNSUPPORTED);
-
   private final StoragePair sides;
   private final RunContext context;
   private final VerifyOptions options;
@@ -104,6 +76,38 @@ public final class Verifier {
 
   /** As {@link #verify} does. A verifier compares once. */
   public Verification compare(String source, String target, StagedMetadata staged) {
+    return compare(source, target, staged, Optional.empty());
+  }
+
+  /** Takes what a shared job has read of the table, where {@link #addTo} had added it. */
+  public Verification compare(
+      String source, String target, StagedMetadata staged, Optional<VerifyJob> shared) {
+    return withSource(source, target, staged, (checks, file) -> checks.run(file, shared));
+  }
+
+  /**
+   * Adds the bytes and rows that {@link #compare} would read to a job that many tables share, in
+   * place of comparing. Whatever is wrong with the table is left for the comparison to report.
+   */
+  public void addTo(VerifyJob job, String source, String target, StagedMetadata staged) {
+    if (job.reaches(sides) && options.level().includes(VerifyOptions.Level.BYTES)) {
+      withSource(
+          source,
+          target,
+          staged,
+          (checks, file) -> {
+            checks.addTo(job);
+            return stopped(source, "", file);
+          });
+    }
+  }
+
+  /** What to do with two tables that can be compared. */
+  private interface Use {
+    Verification of(CheckSequence checks, String targetFile);
+  }
+
+  private Verification withSource(String source, String target, StagedMetadata staged, Use use) {
     TableDocument document;
     try {
       String file = TableLocator.locate(sides.source(), source, context.warnings()).file();
@@ -122,7 +126,8 @@ public final class Verifier {
                 new LiveTable(
                     sides.source(), document, location -> true, pathKey(map), context.parallel()),
             target,
-            staged);
+            staged,
+            use);
     if (result.isSafeToDeleteSource()
         && TableLocator.hasLaterVersion(sides.source(), document.file())) {
       return result.withStatus(Verification.VersionStatus.OUTDATED);
@@ -149,7 +154,11 @@ public final class Verifier {
     Verifier verifier = new Verifier(sides, context, options, RememberedReads.never());
     try (RecordedTable recorded = RecordedTable.load(sides.reaching(baseline, target), baseline)) {
       return verifier.run(
-          recorded.document(), map -> recorded.withPathKey(verifier.pathKey(map)), target, staged);
+          recorded.document(),
+          map -> recorded.withPathKey(verifier.pathKey(map)),
+          target,
+          staged,
+          (checks, file) -> checks.run(file, Optional.empty()));
     }
   }
 
@@ -165,7 +174,8 @@ public final class Verifier {
       TableDocument source,
       Function<PrefixMap, TableReader> reader,
       String typedTarget,
-      StagedMetadata staged) {
+      StagedMetadata staged,
+      Use use) {
     source
         .unsupported()
         .ifPresent(reason -> findings.unreadable(Side.SOURCE, source.file(), reason));
@@ -222,7 +232,9 @@ public final class Verifier {
               reads,
               context,
               findings);
-      return runChecks(comparison, layout.targetFile(), staged, links);
+      try (CheckSequence checks = new CheckSequence(sides, comparison, staged, links)) {
+        return use.of(checks, layout.targetFile());
+      }
     } catch (IcetugException e) {
       boolean atSource = e.location().equals(source.file());
       if (e.code() != ErrorCode.DAMAGED_FILE || !(atSource || e.location().equals(target.file()))) {
@@ -294,156 +306,6 @@ public final class Verifier {
     return options;
   }
 
-  private Verification runChecks(
-      VerifyContext comparison,
-      String targetFile,
-      StagedMetadata staged,
-      SharedPathDetector links) {
-    TableDocument source = comparison.source().document();
-    TableDocument target = comparison.target().document();
-    List<Mapping> mappings = comparison.scope().map().mappings();
-
-    MetadataCheck metadata = new MetadataCheck(comparison);
-    boolean sameVersion = metadata.run();
-    SharingCheck sharing = new SharingCheck(comparison, links);
-    RowCheck rows = new RowCheck(comparison);
-    List<Snapshot> fresh =
-        metadata.common().stream()
-            .filter(snapshot -> !comparison.verified().hasSnapshot(snapshot.id()))
-            .toList();
-    AttributeCheck attributes = new AttributeCheck(comparison);
-    try (FileCheck files = new FileCheck(comparison, sharing, attributes)) {
-      SideFilesCheck sideFiles = new SideFilesCheck(comparison);
-      sideFiles.checkStatistics(sameVersion, files);
-      sideFiles.checkMetadataLog(staged);
-      if (staged.newest().isEmpty()) {
-        sideFiles.checkVersionHint();
-      }
-      Set<Pair> manifests = new ManifestListCheck(comparison).pairs(fresh);
-      compareManifests(comparison, manifests, files);
-      attributes.checkManifests(fresh, manifests);
-      boolean ahead = comparison.options().mode() == VerifyOptions.ComparisonMode.AHEAD;
-      AheadCheck later = new AheadCheck(comparison, files);
-      if (ahead) {
-        later.run(manifests);
-      }
-      files.run();
-      if (ahead && Findings.firstProblem(findings.groups()).isEmpty()) {
-        checkByItself(target.file(), later);
-      }
-      attributes.checkMetadataAndFolders(staged);
-      boolean logical = comparison.options().mode().isLogical();
-      long readInJob = logical ? 0 : readContents(comparison, staged, files, rows);
-      RowResults read = logical ? compareLogically(comparison) : rows.results();
-      // A catch-up skips the rules of a sound table: they could find only faults that the
-      // source has too.
-      if (!logical && comparison.verified().isEmpty()) {
-        boolean readsAll =
-            options.level().includes(VerifyOptions.Level.ROWS)
-                && options.sample() >= 1
-                && options.job().isEmpty();
-        RulesCheck.run(comparison, readsAll ? options.snapshots().of(target) : List.of());
-      }
-      Sharing shared =
-          logical && comparison.scope().isInPlace() ? Sharing.YES : sharing.run(targetFile);
-      return new Verification(
-          comparison.options(),
-          source.uuid(),
-          mappings,
-          totals(source, files.sourceFiles(), read.source()),
-          totals(target, files.targetFiles(), read.target()),
-          fresh.size(),
-          files.coverage(),
-          read.coverage(),
-          read.checks(),
-          readInJob,
-          comparison.verified().isEmpty() ? Verification.Scope.WHOLE : Verification.Scope.NEW,
-          staged.newest().isPresent()
-              ? Verification.VersionStatus.UNPUBLISHED
-              : Verification.VersionStatus.CURRENT,
-          shared,
-          findings.groups());
-    }
-  }
-
-  /**
-   * What a target has gained has no source, so it is read as {@code check} would. The flaws of
-   * copied files are the comparison's to judge.
-   */
-  private void checkByItself(String targetFile, AheadCheck later) {
-    VerifyOptions.Level level =
-        options.sample() < 1 ? VerifyOptions.Level.STRUCTURE : options.level();
-    new TableCheck(sides.target(), context, level, options.snapshots())
-        .without(later::isCompared).check(targetFile).findings().stream()
-            .filter(group -> UNREADABLE.contains(group.key()))
-            .forEach(findings::addAll);
-  }
-
-  private RowResults compareLogically(VerifyContext comparison) {
-    LogicalMetadataCheck metadata = new LogicalMetadataCheck(comparison);
-    metadata.run();
-    RowResults rows = new LogicalRowsCheck(comparison, (RecordedTable) comparison.source()).run();
-    Set<Long> heads =
-        options.snapshots().of(comparison.target().document()).stream()
-            .map(Snapshot::id)
-            .collect(Collectors.toSet());
-    List<Snapshot> read =
-        metadata.newSnapshots().stream()
-            .filter(snapshot -> heads.contains(snapshot.id()) || snapshot.isRewrite())
-            .toList();
-    TableRules.check(comparison.target(), context, read).groups().forEach(findings::addAll);
-    return rows;
-  }
-
-  /** Runs the levels that read data, and returns how many of those reads a job did. */
-  private long readContents(
-      VerifyContext comparison, StagedMetadata staged, FileCheck files, RowCheck rows) {
-    boolean readsRows = options.level().includes(VerifyOptions.Level.ROWS);
-    Optional<JobOptions> job =
-        options.level().includes(VerifyOptions.Level.BYTES) ? options.job() : Optional.empty();
-    try (JobResults results =
-        job.isEmpty()
-            ? JobResults.NONE
-            : new VerifyJob(sides, comparison, staged)
-                .run(
-                    job.get(), files.deferredPairs(), readsRows ? rows.snapshotIds() : List.of())) {
-      files.finishDeferred(results);
-      if (readsRows) {
-        rows.run(results);
-      }
-      return results.size();
-    }
-  }
-
-  private void compareManifests(VerifyContext comparison, Set<Pair> pairs, FileCheck files) {
-    Set<Pair> verified =
-        pairs.stream()
-            .filter(pair -> comparison.verified().hasManifest(pair))
-            .collect(Collectors.toSet());
-    try (DeleteCheck deletes = new DeleteCheck(comparison)) {
-      ManifestCheck manifests = new ManifestCheck(comparison, files, deletes);
-      context.step(
-          "Comparing delete manifests",
-          pairs.stream()
-              .filter(pair -> pair.source().deletes() && !verified.contains(pair))
-              .toList(),
-          pair -> manifests.compare(pair, false));
-      List<Pair> data =
-          pairs.stream()
-              .filter(
-                  pair ->
-                      !pair.source().deletes() && !(verified.contains(pair) && deletes.isEmpty()))
-              .toList();
-      context.step(
-          "Comparing manifests", data, pair -> manifests.compare(pair, verified.contains(pair)));
-      deletes.run();
-    }
-  }
-
-  private static Totals totals(TableDocument table, FileCounts files, OptionalLong rows) {
-    return new Totals(table.file(), table.snapshots().size(), files.files(), files.bytes(), rows);
-  }
-
   /** The result when there are not two tables to compare. */
   private Verification stopped(String source, String uuid, String target) {
     return new Verification(
@@ -455,6 +317,7 @@ public final class Verifier {
         0,
         Coverage.NONE,
         Coverage.NONE,
+        Decoded.NOTHING,
         List.of(),
         0,
         Verification.Scope.WHOLE,

@@ -126,6 +126,7 @@ public final class Documents {
                 .put("by_store_checksum", result.bytes().byChecksum())
                 .put("streamed", result.bytes().files() - result.bytes().byChecksum()))
         .put("rows_coverage", coverage(result.rows()))
+        .put("rows_decoded", result.decoded().toJson())
         .put(
             "row_digests",
             result.rowChecks().stream()

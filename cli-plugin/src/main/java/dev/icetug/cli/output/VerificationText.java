@@ -9,6 +9,7 @@ import dev.icetug.verifier.findings.Verification.Coverage;
 import dev.icetug.verifier.findings.Verification.Totals;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.options.VerifyOptions.Level;
+import dev.icetug.verifier.rows.Decoded;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -92,6 +93,7 @@ public final class VerificationText {
           "Rows: compared %s, reading %s."
               .formatted(
                   Quantities.count(result.rowChecks().size(), "snapshot"), covered(result.rows())));
+      lines.add(decoded(result.decoded()));
     }
     if (options.job().isPresent()) {
       lines.add(
@@ -103,6 +105,17 @@ public final class VerificationText {
               .formatted(percent(options.sample()), options.seed()));
     }
     return lines;
+  }
+
+  private static String decoded(Decoded decoded) {
+    String shared =
+        decoded.forBothSides() == 0
+            ? ""
+            : "; %s of them served both sides, whose bytes are equal"
+                .formatted(Quantities.number(decoded.forBothSides()));
+    return "Decoded: %s (%s)%s."
+        .formatted(
+            Quantities.count(decoded.files(), "file"), Quantities.bytes(decoded.bytes()), shared);
   }
 
   private static String covered(Coverage coverage) {

@@ -115,6 +115,7 @@ public record HeadComparison(StoragePair sides, Placement placement, RunContext 
         checks.size(),
         Verification.Coverage.NONE,
         rows,
+        before.table.decoded().plus(after.table.decoded()),
         checks,
         0,
         Verification.Scope.WHOLE,

@@ -1,5 +1,6 @@
 package dev.icetug.verifier.compare;
 
+import com.dynatrace.hash4j.hashing.HashValue128;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Progress;
 import dev.icetug.core.RunContext;
@@ -19,9 +20,12 @@ import dev.icetug.verifier.findings.Findings;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.options.VerifyOptions.Level;
+import dev.icetug.verifier.spill.KeyTable;
 import dev.icetug.verifier.table.LiveTable;
 import dev.icetug.verifier.table.RememberedReads.Compared;
 import dev.icetug.verifier.table.TableReader;
+import dev.icetug.verifier.work.FileWork;
+import dev.icetug.verifier.work.WorkList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.DoubleAccumulator;
@@ -29,8 +33,6 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at each data, delete and statistics file once, however many snapshots share it. */
@@ -57,6 +59,7 @@ public final class FileCheck implements AutoCloseable {
   private final AttributeCheck attributes;
   private final SpillSorter files = new SpillSorter();
   private final SpillSorter deferred = new SpillSorter();
+  private final KeyTable equalPairs = new KeyTable(0);
   private final FileCounts sourceFiles = new FileCounts();
   private final FileCounts targetFiles = new FileCounts();
   private final FileCounts copied = new FileCounts();
@@ -285,11 +288,23 @@ public final class FileCheck implements AutoCloseable {
                 <= Math.max(options.sample(), lowestSampleValue.get()));
   }
 
-  /** The source and target of each comparison that was left for a job. */
-  public Stream<List<String>> deferredPairs() {
-    return StreamSupport.stream(deferred.spliterator(), false)
-        .map(FilePair::of)
-        .map(file -> List.of(file.source(), file.target()));
+  /** Adds each comparison that was left for a job. */
+  public void addDeferredTo(WorkList work) {
+    for (byte[] record : deferred) {
+      FilePair file = FilePair.of(record);
+      work.addComparison(new FileWork.Pair(file.source(), file.target(), file.targetRecorded()));
+    }
+  }
+
+  /** Whether the two files have been proven to hold the same bytes. Known at the level rows. */
+  boolean foundEqual(String source, String target) {
+    synchronized (equalPairs) {
+      return equalPairs.get(pairKey(source, target)) != 0;
+    }
+  }
+
+  private static HashValue128 pairKey(String source, String target) {
+    return KeyTable.keyOf(source + "\n" + target);
   }
 
   /** Whatever the job did not find equal is compared again here, which gives the usual findings. */
@@ -348,6 +363,10 @@ public final class FileCheck implements AutoCloseable {
           FindingCode.BYTES_DIFFER,
           file.target(),
           "its bytes differ from those of " + file.source());
+    } else if (comparison.options().level().includes(Level.ROWS)) {
+      synchronized (equalPairs) {
+        equalPairs.merge(pairKey(file.source(), file.target()), 1, Math::max);
+      }
     }
   }
 

@@ -1,53 +1,46 @@
 package dev.icetug.verifier.compare;
 
-import dev.icetug.core.Json;
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.storage.compare.Contents;
-import dev.icetug.verifier.baseline.BaselineFormat;
 import dev.icetug.verifier.findings.Finding.Side;
+import dev.icetug.verifier.model.TableDocument;
+import dev.icetug.verifier.rows.Decoded;
 import dev.icetug.verifier.rows.RowDigest;
 import dev.icetug.verifier.rows.ScanTask;
-import dev.icetug.verifier.spill.TemporaryStore;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Map;
+import dev.icetug.verifier.table.RememberedReads;
 import java.util.Optional;
-import org.h2.mvstore.MVStore;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 
 /**
- * What a job read. It holds only reads that went well: all else is read again in-process, so the
- * findings are the same with and without a job.
+ * What a job read of one table. It holds only reads that went well: all else is read again
+ * in-process, so the findings are the same with and without a job.
  */
-public final class JobResults implements AutoCloseable {
-  public static final JobResults NONE = new JobResults(Map.of(), () -> {});
+public final class JobResults {
+  private final Function<String, Optional<JsonObject>> byKey;
+  private final Decoded decoded;
+  private final LongAdder used = new LongAdder();
 
-  private final Map<String, byte[]> results;
-  private final Runnable release;
-
-  private JobResults(Map<String, byte[]> results, Runnable release) {
-    this.results = results;
-    this.release = release;
+  public JobResults(Function<String, Optional<JsonObject>> byKey, Decoded decoded) {
+    this.byKey = byKey;
+    this.decoded = decoded;
   }
 
-  public static JobResults onDisk() {
-    MVStore store = TemporaryStore.open();
-    return new JobResults(store.openMap("results"), store::closeImmediately);
+  public static JobResults none() {
+    return new JobResults(key -> Optional.empty(), Decoded.NOTHING);
   }
 
   public static String bytesKey(String source, String target) {
     return "bytes\n" + source + "\n" + target;
   }
 
-  public static String rowsKey(Side side, ScanTask task) {
-    return side + "\n" + BaselineFormat.rowsKey(task);
+  /** How many results have been asked for and found. */
+  public long used() {
+    return used.sum();
   }
 
-  public void add(String key, byte[] json) {
-    results.put(key, json);
-  }
-
-  public long size() {
-    return results.size();
+  Decoded decoded() {
+    return decoded;
   }
 
   Optional<Contents.Comparison> equalBytes(String source, String target) {
@@ -55,21 +48,15 @@ public final class JobResults implements AutoCloseable {
         .map(json -> new Contents.Comparison(true, json.flag("by_checksum")));
   }
 
-  Optional<RowDigest> rows(Side side, ScanTask task) {
-    return results.isEmpty() ? Optional.empty() : find(rowsKey(side, task)).map(RowDigest::from);
+  Optional<RowDigest> rows(Side side, TableDocument table, ScanTask task) {
+    return find(RememberedReads.rowsKey(side, table, task)).map(RowDigest::from);
   }
 
   private Optional<JsonObject> find(String key) {
-    byte[] json = results.get(key);
-    try {
-      return json == null ? Optional.empty() : Optional.of(Json.parse(json));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    Optional<JsonObject> found = byKey.apply(key);
+    if (found.isPresent()) {
+      used.increment();
     }
-  }
-
-  @Override
-  public void close() {
-    release.run();
+    return found;
   }
 }

@@ -1,7 +1,5 @@
 package dev.icetug.verifier.compare;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Parallel;
 import dev.icetug.core.Progress;
@@ -14,12 +12,12 @@ import dev.icetug.verifier.findings.Findings;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.model.TableDocument.Snapshot;
-import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.rows.RowDigest;
 import dev.icetug.verifier.rows.RowReader;
 import dev.icetug.verifier.rows.ScanPlan;
 import dev.icetug.verifier.rows.ScanTask;
 import dev.icetug.verifier.table.LiveTable;
+import dev.icetug.verifier.table.RememberedReads;
 import dev.icetug.verifier.table.SnapshotRows;
 import dev.icetug.verifier.table.TableReader;
 import java.util.ArrayList;
@@ -31,10 +29,8 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.DoubleAccumulator;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -57,44 +53,35 @@ public final class RowCheck {
   /** Files that the source cannot decode either, by the name that they have at the target. */
   private final Set<String> unreadableAtSource = ConcurrentHashMap.newKeySet();
 
-  private JobResults job = JobResults.NONE;
+  private final RowPlans plans;
+  private final RememberedReads known;
+  private JobResults job = JobResults.none();
 
   public RowCheck(VerifyContext comparison) {
     this.comparison = comparison;
     this.findings = comparison.findings();
     this.parallel = comparison.run().parallel();
+    this.plans = new RowPlans(comparison);
+    this.known = comparison.reads().orTemporary();
   }
 
-  /** The target's snapshots whose rows are to be compared. */
-  public List<Long> snapshotIds() {
-    TableDocument target = comparison.target().document();
-    if (isAhead()) {
-      return comparison.options().snapshots().of(comparison.source().document()).stream()
-          .map(Snapshot::id)
-          .filter(target.snapshots()::containsKey)
-          .toList();
-    }
-    return comparison.options().snapshots().of(target).stream()
-        .map(Snapshot::id)
-        .filter(comparison.source().document().snapshots()::containsKey)
-        .filter(id -> id == target.currentSnapshotId() || !comparison.verified().hasSnapshot(id))
-        .toList();
+  /** What it digests, {@link #run} need not read. */
+  public ReadAhead readAhead(FileCheck files) {
+    return new ReadAhead(comparison, files, known);
   }
 
   public void run(JobResults fromJob) {
     job = fromJob;
-    comparison.run().progress().begin("Reading rows", Progress.UNKNOWN, Progress.UNKNOWN);
-    for (long id : snapshotIds()) {
-      compare(
-          requireNonNull(comparison.source().document().snapshots().get(id)),
-          requireNonNull(comparison.target().document().snapshots().get(id)));
+    comparison.run().progress().begin("Comparing rows", Progress.UNKNOWN, Progress.UNKNOWN);
+    for (long id : plans.snapshotIds()) {
+      compare(plans.snapshot(Side.SOURCE, id), plans.snapshot(Side.TARGET, id));
     }
   }
 
   private void compare(Snapshot original, Snapshot copy) {
     Optional<ScanPlan> source = plan(Side.SOURCE, original);
     Optional<ScanPlan> target = plan(Side.TARGET, copy);
-    Predicate<ScanTask> sampled = source.or(() -> target).map(this::sampler).orElse(task -> true);
+    Predicate<ScanTask> sampled = plans.sampler(source, target, findings);
     Optional<SnapshotRows> before =
         source.flatMap(plan -> read(Side.SOURCE, original, plan, sampled));
     Optional<SnapshotRows> after = target.flatMap(plan -> read(Side.TARGET, copy, plan, sampled));
@@ -131,51 +118,17 @@ public final class RowCheck {
     }
   }
 
-  private boolean isAhead() {
-    return comparison.options().mode() == VerifyOptions.ComparisonMode.AHEAD;
-  }
-
-  private TableReader reader(Side side) {
-    return side == Side.SOURCE ? comparison.source() : comparison.target();
-  }
-
   private Optional<ScanPlan> plan(Side side, Snapshot snapshot) {
-    TableReader table = reader(side);
-    // A target that has moved on may have changed its schema, and is read with the source's.
-    long ofSource = comparison.source().document().schemaIdOf(snapshot);
-    long schemaId =
-        isAhead() && table.document().schemas().containsKey(ofSource)
-            ? ofSource
-            : table.document().schemaIdOf(snapshot);
     return attempt(
         side,
-        snapshot.manifestList().orElse(table.document().file()),
-        () -> new ScanPlan(table, snapshot, table.pathKey(), schemaId));
-  }
-
-  /** Picks the same files on both sides, and always at least one. */
-  private Predicate<ScanTask> sampler(ScanPlan plan) {
-    VerifyOptions options = comparison.options();
-    if (options.sample() >= 1) {
-      return task -> true;
-    }
-    ToDoubleFunction<ScanTask> sampleValue =
-        task -> VerifyOptions.sampleValue(options.seed(), task);
-    DoubleAccumulator lowest = new DoubleAccumulator(Math::min, 1);
-    attempt(
-        Side.SOURCE,
-        comparison.source().document().file(),
-        () -> {
-          plan.forEach(parallel, task -> lowest.accumulate(sampleValue.applyAsDouble(task)));
-          return true;
-        });
-    return task -> sampleValue.applyAsDouble(task) <= Math.max(options.sample(), lowest.get());
+        snapshot.manifestList().orElse(comparison.side(side).document().file()),
+        () -> plans.plan(side, snapshot.id()));
   }
 
   /** The digests of a snapshot, unless some file of it could not be read. */
   private Optional<SnapshotRows> read(
       Side side, Snapshot snapshot, ScanPlan plan, Predicate<ScanTask> sampled) {
-    TableReader table = reader(side);
+    TableReader table = comparison.side(side);
     SnapshotRows rows = new SnapshotRows();
     AtomicBoolean whole = new AtomicBoolean(true);
     Optional<Boolean> listed =
@@ -211,18 +164,7 @@ public final class RowCheck {
   }
 
   private Optional<RowDigest> digest(Side side, ScanTask task) {
-    Optional<RowDigest> digest =
-        attempt(
-            side,
-            task.data().path(),
-            () ->
-                comparison
-                    .reads()
-                    .rows(
-                        side,
-                        reader(side).document(),
-                        task,
-                        () -> job.rows(side, task).orElseGet(() -> reader(side).rows(task))));
+    Optional<RowDigest> digest = attempt(side, task.data().path(), () -> knownOrRead(side, task));
     if (digest.isEmpty() && side == Side.SOURCE) {
       unreadableAtSource.add(comparison.scope().map().mapOrKeep(task.data().path()));
     } else if (digest.isPresent() && side == Side.TARGET) {
@@ -230,6 +172,15 @@ public final class RowCheck {
     }
     comparison.run().progress().advance(1, task.data().size());
     return digest;
+  }
+
+  private RowDigest knownOrRead(Side side, ScanTask task) {
+    TableReader table = comparison.side(side);
+    return known.rows(
+        side,
+        table.document(),
+        task,
+        () -> job.rows(side, table.document(), task).orElseGet(() -> table.rows(task)));
   }
 
   /** A failure that the structure level has already explained is not reported a second time. */
@@ -264,7 +215,7 @@ public final class RowCheck {
   /** The files of some partitions, by the name that they have at the target. */
   private Map<String, Read> byFile(
       Side side, ScanPlan plan, Predicate<ScanTask> sampled, Set<String> partitions) {
-    TableReader table = reader(side);
+    TableReader table = comparison.side(side);
     Map<String, Read> files = new ConcurrentHashMap<>();
     attempt(
         side,
@@ -278,7 +229,7 @@ public final class RowCheck {
                   String path = task.data().path();
                   files.put(
                       side == Side.SOURCE ? comparison.scope().map().mapOrKeep(path) : path,
-                      new Read(task, job.rows(side, task).orElseGet(() -> table.rows(task))));
+                      new Read(task, knownOrRead(side, task)));
                 }
               });
           return true;
@@ -361,7 +312,7 @@ public final class RowCheck {
 
   /** The rows of a side's current snapshot, when all of them were read. */
   private OptionalLong currentRows(Side side) {
-    if (reader(side).document().currentSnapshotId() == TableDocument.NO_SNAPSHOT) {
+    if (comparison.side(side).document().currentSnapshotId() == TableDocument.NO_SNAPSHOT) {
       return OptionalLong.of(0);
     }
     Long rows = currentRows.get(side);
@@ -373,6 +324,7 @@ public final class RowCheck {
         currentRows(Side.SOURCE),
         currentRows(Side.TARGET),
         List.copyOf(checks),
-        new Verification.Coverage(read.files(), all.files(), read.bytes(), all.bytes(), 0));
+        new Verification.Coverage(read.files(), all.files(), read.bytes(), all.bytes(), 0),
+        comparison.decoded().plus(job.decoded()));
   }
 }

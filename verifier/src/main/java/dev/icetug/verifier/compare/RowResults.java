@@ -1,6 +1,7 @@
 package dev.icetug.verifier.compare;
 
 import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.rows.Decoded;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -13,4 +14,5 @@ public record RowResults(
     OptionalLong source,
     OptionalLong target,
     List<Verification.RowCheck> checks,
-    Verification.Coverage coverage) {}
+    Verification.Coverage coverage,
+    Decoded decoded) {}

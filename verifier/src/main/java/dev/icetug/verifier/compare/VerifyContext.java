@@ -7,6 +7,7 @@ import dev.icetug.verifier.findings.Findings;
 import dev.icetug.verifier.model.ManifestRef;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.options.VerifyOptions;
+import dev.icetug.verifier.rows.Decoded;
 import dev.icetug.verifier.table.LiveTable;
 import dev.icetug.verifier.table.RememberedReads;
 import dev.icetug.verifier.table.TableReader;
@@ -37,6 +38,15 @@ public record VerifyContext(
             target.storage(), copied, scope::isTarget, UnaryOperator.identity(), run.parallel());
     VerifyOptions same = options.toBuilder().mode(VerifyOptions.ComparisonMode.SAME).build();
     return new VerifyContext(source, earlier, scope, same, verified, reads, run, findings);
+  }
+
+  TableReader side(Side side) {
+    return side == Side.SOURCE ? source : target;
+  }
+
+  /** What this process has decoded on both sides. */
+  public Decoded decoded() {
+    return target.decoded().plus(source.live().map(LiveTable::decoded).orElse(Decoded.NOTHING));
   }
 
   /** Whether the target may cite a location. If it may not, that is reported. */

@@ -20,6 +20,7 @@ import dev.icetug.verifier.findings.Verification.Sharing;
 import dev.icetug.verifier.findings.Verification.Totals;
 import dev.icetug.verifier.model.ValueFormatter;
 import dev.icetug.verifier.options.VerifyOptions;
+import dev.icetug.verifier.rows.Decoded;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -67,6 +68,7 @@ public record ViewCheck(
         0,
         Coverage.NONE,
         Coverage.NONE,
+        Decoded.NOTHING,
         List.of(),
         0,
         Verification.Scope.WHOLE,

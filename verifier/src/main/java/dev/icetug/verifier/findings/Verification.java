@@ -3,6 +3,7 @@ package dev.icetug.verifier.findings;
 import dev.icetug.core.BoundedGroups;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.verifier.options.VerifyOptions;
+import dev.icetug.verifier.rows.Decoded;
 import dev.icetug.verifier.rows.RowDigest;
 import java.util.List;
 import java.util.Locale;
@@ -28,6 +29,7 @@ public record Verification(
     long snapshotsCompared,
     Coverage bytes,
     Coverage rows,
+    Decoded decoded,
     List<RowCheck> rowChecks,
     long readInJob,
     Scope scope,
@@ -162,6 +164,7 @@ public record Verification(
         snapshotsCompared,
         bytes,
         rows,
+        decoded,
         rowChecks,
         readInJob,
         scope,
@@ -180,6 +183,7 @@ public record Verification(
         snapshotsCompared,
         bytes,
         rows,
+        decoded,
         rowChecks,
         readInJob,
         scope,

@@ -92,7 +92,8 @@ public final class LogicalRowsCheck {
             .mapToLong(check -> check.target().rows())
             .findFirst(),
         List.copyOf(checks),
-        new Verification.Coverage(read.files(), read.files(), read.bytes(), read.bytes(), 0));
+        new Verification.Coverage(read.files(), read.files(), read.bytes(), read.bytes(), 0),
+        table.decoded());
   }
 
   private Optional<Verification.RowCheck> compare(String ref, long original, long copy) {

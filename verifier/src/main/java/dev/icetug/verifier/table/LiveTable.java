@@ -16,6 +16,7 @@ import dev.icetug.verifier.read.DeleteSummary;
 import dev.icetug.verifier.read.DeletionVectors;
 import dev.icetug.verifier.read.RecordCounts;
 import dev.icetug.verifier.read.StoredChecksums;
+import dev.icetug.verifier.rows.Decoded;
 import dev.icetug.verifier.rows.RowDigest;
 import dev.icetug.verifier.rows.RowReader;
 import dev.icetug.verifier.rows.ScanTask;
@@ -138,6 +139,10 @@ public final class LiveTable implements TableReader {
   @Override
   public RowDigest rows(ScanTask task) {
     return rowReader().digest(task);
+  }
+
+  public synchronized Decoded decoded() {
+    return rows == null ? Decoded.NOTHING : rows.decoded();
   }
 
   /** Made on first use, because it loads Iceberg's readers. */

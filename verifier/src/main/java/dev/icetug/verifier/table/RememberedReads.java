@@ -1,6 +1,5 @@
 package dev.icetug.verifier.table;
 
-import com.dynatrace.hash4j.hashing.Hashing;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.verifier.findings.Finding.Side;
 import dev.icetug.verifier.model.TableDocument;
@@ -65,15 +64,34 @@ public final class RememberedReads {
     return String.join("\n", source, target, Long.toString(copy.length()), copy.version());
   }
 
-  /** The digest of a task, which is read unless it is remembered. */
-  public RowDigest rows(Side side, TableDocument table, ScanTask task, Supplier<RowDigest> reader) {
-    if (facts.isEmpty()) {
-      return reader.get();
-    }
+  /** These reads, or else ones that last only as long as the caller holds them. */
+  public RememberedReads orTemporary() {
+    return facts.isPresent() ? this : empty();
+  }
+
+  /** Equal for the tasks of one side of a table that yield the same rows. */
+  public static String rowsKey(Side side, TableDocument table, ScanTask task) {
     Object nameMapping =
         table.root().object("properties").values().get("schema.name-mapping.default");
     String key =
         String.join("\n", side.name(), String.valueOf(nameMapping), task.identity().toString());
+    return KeyTable.keyOf(key).toString();
+  }
+
+  public boolean hasRows(String key) {
+    return facts.isPresent() && get(key) != 0;
+  }
+
+  public void addRows(String key, RowDigest digest) {
+    rows(key, () -> digest);
+  }
+
+  /** The digest of a task, which is read unless it is remembered. */
+  public RowDigest rows(Side side, TableDocument table, ScanTask task, Supplier<RowDigest> reader) {
+    return facts.isEmpty() ? reader.get() : rows(rowsKey(side, table, task), reader);
+  }
+
+  private RowDigest rows(String key, Supplier<RowDigest> reader) {
     long[] numbers =
         numbers(
             key,
@@ -116,21 +134,21 @@ public final class RememberedReads {
   /** The key itself is set last, and says that the numbers under it are complete. */
   private long[] numbers(String key, int count, Supplier<long[]> reader) {
     if (get(key) != 0) {
-      return IntStream.range(0, count).mapToLong(index -> get(index + key)).toArray();
+      return IntStream.range(0, count).mapToLong(index -> get(index + " " + key)).toArray();
     }
     long[] numbers = reader.get();
     for (int index = 0; index < count; index++) {
-      put(index + key, numbers[index]);
+      put(index + " " + key, numbers[index]);
     }
     put(key, 1);
     return numbers;
   }
 
   private synchronized long get(String key) {
-    return facts.orElseThrow().get(Hashing.xxh3_128().hashCharsTo128Bits(key));
+    return facts.orElseThrow().get(KeyTable.keyOf(key));
   }
 
   private synchronized void put(String key, long value) {
-    facts.orElseThrow().merge(Hashing.xxh3_128().hashCharsTo128Bits(key), value, (old, now) -> now);
+    facts.orElseThrow().merge(KeyTable.keyOf(key), value, (old, now) -> now);
   }
 }
