@@ -33,6 +33,7 @@ import dev.icetug.rewriter.PinnedTable;
 import dev.icetug.rewriter.Relocation;
 import dev.icetug.rewriter.metadata.TableOutline;
 import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.mapreduce.VerifyJob;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.table.RememberedReads;
 import java.util.List;
@@ -63,6 +64,39 @@ public final class FleetVerification {
   }
 
   public FleetVerdict run(Selection selection, RunContext context) {
+    if (options.job().isEmpty()
+        || !options.level().includes(VerifyOptions.Level.BYTES)
+        || selection.single()) {
+      return verifyEach(selection, context);
+    }
+    try (VerifyJob job = new VerifyJob(sides, options.job().get())) {
+      // Its own runner keeps this pass's warnings and failures apart. The next one meets them
+      // again.
+      new FleetRunner(context, selection)
+          .run(
+              "Planning the verification job",
+              selection.tables(),
+              table -> table,
+              (table, own) -> addTo(job, beforeMoveInPlace(table), own),
+              (table, reason) -> {});
+      job.runOrWarn(context);
+      return new FleetVerification(sides, verifier.using(job), query)
+          .verifyEach(selection, context);
+    }
+  }
+
+  private TableRef addTo(VerifyJob job, TableRef table, RunContext context) {
+    try (LiveSource source = new LiveSource(sources, table);
+        LiveSource.Pin pin = source.pin(context.warnings())) {
+      TablePointer copy = findCopy(table, pin.storage(), pin.file());
+      try (Storage to = sides.target().withSettings(copy.settings())) {
+        verifier.addTo(job, new StoragePair(pin.storage(), to), pin.file(), copy.file(), context);
+      }
+    }
+    return table;
+  }
+
+  private FleetVerdict verifyEach(Selection selection, RunContext context) {
     FleetRunner runner = new FleetRunner(context, selection);
     Map<TableRef, TableVerdict> verdicts = new ConcurrentHashMap<>();
     runner.run(

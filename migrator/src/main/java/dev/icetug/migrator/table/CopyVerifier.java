@@ -20,6 +20,7 @@ import dev.icetug.verifier.Verifier;
 import dev.icetug.verifier.compare.ViewCheck;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.mapreduce.VerifyJob;
 import dev.icetug.verifier.options.StagedMetadata;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.table.RememberedReads;
@@ -30,8 +31,14 @@ import java.util.Optional;
  * record, and adds to it.
  *
  * @param catalogs says how namespaces were renamed
+ * @param sharedJob has read the files of some tables already
  */
-public record CopyVerifier(StateSearch states, Catalogs catalogs, VerifyOptions options) {
+public record CopyVerifier(
+    StateSearch states, Catalogs catalogs, VerifyOptions options, Optional<VerifyJob> sharedJob) {
+  public CopyVerifier(StateSearch states, Catalogs catalogs, VerifyOptions options) {
+    this(states, catalogs, options, Optional.empty());
+  }
+
   /** {@code target} is a metadata file or a folder. */
   public Verification compare(
       StoragePair sides,
@@ -39,7 +46,31 @@ public record CopyVerifier(StateSearch states, Catalogs catalogs, VerifyOptions 
       String target,
       RememberedReads reads,
       RunContext context) {
-    VerifyOptions asked = options;
+    VerifyOptions asked = optionsFor(sides, sourceFile, target, context);
+    if (ViewFile.isView(sides.source(), sourceFile)) {
+      String file = metadataFileOf(sides.target(), target).orElse(target);
+      return new ViewCheck(sides, asked, catalogs::targetLevels)
+          .compare(ViewFile.read(sides.source(), sourceFile), file);
+    }
+    return new Verifier(sides, context, asked, reads)
+        .compare(sourceFile, target, StagedMetadata.NONE, sharedJob);
+  }
+
+  /** This verifier with a job that has run. */
+  public CopyVerifier using(VerifyJob job) {
+    return new CopyVerifier(states, catalogs, options, Optional.of(job));
+  }
+
+  /** Adds what {@link #compare} would read of a table to a job. */
+  public void addTo(
+      VerifyJob job, StoragePair sides, String sourceFile, String target, RunContext context) {
+    new Verifier(
+            sides, context, optionsFor(sides, sourceFile, target, context), RememberedReads.never())
+        .addTo(job, sourceFile, target, StagedMetadata.NONE);
+  }
+
+  private VerifyOptions optionsFor(
+      StoragePair sides, String sourceFile, String target, RunContext context) {
     if (options.mode() == VerifyOptions.ComparisonMode.AHEAD) {
       long written = TableIdentity.read(sides.source(), sourceFile).lastUpdatedMillis();
       Optional<VerifyOptions.Level> proven =
@@ -49,15 +80,9 @@ public record CopyVerifier(StateSearch states, Catalogs catalogs, VerifyOptions 
                   history ->
                       history.provenLevel(
                           sourceFile, written, options.currentSnapshotOnly(), context.warnings()));
-      asked = options.toBuilder().provenEarlier(proven).build();
+      return options.toBuilder().provenEarlier(proven).build();
     }
-    if (ViewFile.isView(sides.source(), sourceFile)) {
-      String file = metadataFileOf(sides.target(), target).orElse(target);
-      return new ViewCheck(sides, asked, catalogs::targetLevels)
-          .compare(ViewFile.read(sides.source(), sourceFile), file);
-    }
-    return new Verifier(sides, context, asked, reads)
-        .compare(sourceFile, target, StagedMetadata.NONE);
+    return options;
   }
 
   /**
