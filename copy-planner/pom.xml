@@ -20,6 +20,12 @@
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-distcp</artifactId>
     </dependency>
+    <!-- The release that Hadoop brings. On a cluster, the cluster's own is used. -->
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>32.0.1-jre</version>
+    </dependency>
     <dependency>
       <groupId>dev.icetug</groupId>
       <artifactId>icetug-testkit</artifactId>

@@ -72,7 +72,7 @@ public final class Backups {
               folder.resolve(name + BYTES),
               WriteMode.REPLACE,
               context.withProgress(Progress.SILENT))
-          .run();
+          .run(Bandwidth.UNLIMITED);
       if (!holds(name, original)) {
         throw new IcetugException(
             ErrorCode.STORAGE_FAILURE,
@@ -135,7 +135,7 @@ public final class Backups {
                                   saved.target(),
                                   WriteMode.REPLACE,
                                   context.withProgress(Progress.SILENT))
-                              .run()));
+                              .run(Bandwidth.UNLIMITED)));
     }
     return new Restored(changed.size(), histories.size() - changed.size());
   }

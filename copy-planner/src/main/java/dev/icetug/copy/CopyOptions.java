@@ -17,6 +17,7 @@ public record CopyOptions(
     Overwrite overwrite,
     boolean trustSizes,
     Optional<DistCpEngine> distCp,
+    Bandwidth bandwidth,
     boolean dryRun,
     Set<String> neighbours,
     CopyRecorder recorder,
@@ -38,6 +39,7 @@ public record CopyOptions(
     private Overwrite overwrite = Overwrite.NEVER;
     private boolean trustSizes;
     private Optional<DistCpEngine> distCp = Optional.empty();
+    private Bandwidth bandwidth = Bandwidth.UNLIMITED;
     private boolean dryRun;
     private Set<String> neighbours = Set.of();
 
@@ -67,6 +69,11 @@ public record CopyOptions(
       return this;
     }
 
+    public Builder bandwidth(Bandwidth bandwidth) {
+      this.bandwidth = bandwidth;
+      return this;
+    }
+
     public Builder dryRun(boolean dryRun) {
       this.dryRun = dryRun;
       return this;
@@ -83,7 +90,8 @@ public record CopyOptions(
     }
 
     public CopyOptions build() {
-      return new CopyOptions(overwrite, trustSizes, distCp, dryRun, neighbours, recorder, preserve);
+      return new CopyOptions(
+          overwrite, trustSizes, distCp, bandwidth, dryRun, neighbours, recorder, preserve);
     }
   }
 }

@@ -146,8 +146,8 @@ final class FileCopier {
       // lose a commit.
       FileInfo copied =
           file.kind().publishes() || !attributes.isEmpty()
-              ? copy.runThroughThisProcess(attributes)
-              : copy.run();
+              ? copy.runThroughThisProcess(attributes, options.bandwidth())
+              : copy.run(options.bandwidth());
       if (!file.kind().isRewritten()) {
         journal.add(file, copied);
       }

@@ -21,17 +21,17 @@ record StreamCopy(
   private static final int ATTEMPTS = 3;
 
   /** Through this process, unless the store can do it alone. */
-  FileInfo run() {
+  FileInfo run(Bandwidth bandwidth) {
     return repeatOnConflict(
         () -> {
           Optional<FileInfo> byStore = to.copyWithinStore(from, source, target, mode, context);
           byStore.ifPresent(copied -> context.progress().advance(0, copied.length()));
-          return byStore.orElseGet(() -> stream(FileAttributes.NONE));
+          return byStore.orElseGet(() -> stream(FileAttributes.NONE, bandwidth));
         });
   }
 
-  FileInfo runThroughThisProcess(FileAttributes attributes) {
-    return repeatOnConflict(() -> stream(attributes));
+  FileInfo runThroughThisProcess(FileAttributes attributes, Bandwidth bandwidth) {
+    return repeatOnConflict(() -> stream(attributes, bandwidth));
   }
 
   private static FileInfo repeatOnConflict(Supplier<FileInfo> copy) {
@@ -46,17 +46,17 @@ record StreamCopy(
     }
   }
 
-  private FileInfo stream(FileAttributes attributes) {
+  private FileInfo stream(FileAttributes attributes, Bandwidth bandwidth) {
     try (SeekableInput in = from.openUnbuffered(source);
         PendingFile out = new Attributes(to).create(target, mode, attributes)) {
       in.checksumAlgorithm().ifPresent(out::preferChecksum);
       in.copyRange(
           0,
           in.length(),
-          new FilterOutputStream(out) {
+          new FilterOutputStream(bandwidth.limit(out, context.cancellation())) {
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
-              context.cancellation().check();
+
               out.write(bytes, offset, length);
               context.progress().advance(0, length);
             }
