@@ -1,6 +1,8 @@
 package dev.icetug.api;
 
+import dev.icetug.copy.Bandwidth;
 import dev.icetug.core.io.Attribute;
+import dev.icetug.core.job.JobOptions;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.CatalogSpec;
 import dev.icetug.migrator.select.TableQuery;
@@ -83,6 +85,33 @@ public final class Migration {
     /** Copies the data files of all tables in one Hadoop job. */
     public Builder distCp(DistCp job) {
       request.distCp(job.engine());
+      return this;
+    }
+
+    /** Copies at most so many megabytes a second through this process, for all tables together. */
+    public Builder bandwidth(double megabytes) {
+      if (megabytes <= 0 || !Double.isFinite(megabytes)) {
+        throw new IllegalArgumentException("The bandwidth must be positive");
+      }
+      request.bandwidth(Bandwidth.ofMegabytes(megabytes));
+      return this;
+    }
+
+    /** Reads the bytes and rows of all tables in one Hadoop job, in the default queue. */
+    public Builder verifyInJob(int maps) {
+      return verifyInJob(maps, Optional.empty());
+    }
+
+    /** Reads the bytes and rows of all tables in one Hadoop job, in this YARN queue. */
+    public Builder verifyInJob(int maps, String queue) {
+      return verifyInJob(maps, Optional.of(queue));
+    }
+
+    private Builder verifyInJob(int maps, Optional<String> queue) {
+      if (maps < 1) {
+        throw new IllegalArgumentException("The number of maps must be positive");
+      }
+      request.verifyJob(new JobOptions(maps, queue));
       return this;
     }
 

@@ -76,8 +76,12 @@ final class CopyCommand implements Subcommand {
             .overwrite(copying.overwrite ? CopyOptions.Overwrite.ANY : CopyOptions.Overwrite.NEVER)
             .trustSizes(copying.trustSizes)
             .preserve(copying.preserve.attributes())
+            .bandwidth(copying.bandwidthInProcess())
             .dryRun(dryRun);
-    copying.engine().ifPresent(options::distCp);
+    if (!copying.usesDistCp()) {
+      copying.job.requireAbsent("--engine distcp");
+    }
+    copying.distCp().ifPresent(options::distCp);
     return CopyRequest.builder(plan).options(options.build()).holdBack(noPublish).build();
   }
 

@@ -1,7 +1,7 @@
 package dev.icetug.cli;
 
+import dev.icetug.copy.Bandwidth;
 import dev.icetug.copy.DistCpEngine;
-import dev.icetug.core.IcetugException;
 import java.util.Optional;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,21 +34,21 @@ final class CopyingOptions {
       description = "local (the default), or distcp to copy data files in a Hadoop job.")
   private Engine engine = Engine.LOCAL;
 
-  @Mixin private JobFlags job = new JobFlags();
+  @Mixin JobFlags job = new JobFlags();
 
-  @Option(
-      names = "--bandwidth",
-      paramLabel = "MB",
-      order = 35,
-      description = "For DistCp: megabytes a second for each map.")
-  private float bandwidth;
+  @Mixin private BandwidthOption bandwidth = new BandwidthOption();
 
-  Optional<DistCpEngine> engine() {
-    if (bandwidth < 0 || (bandwidth > 0 && engine == Engine.LOCAL)) {
-      throw IcetugException.usage(
-          "--bandwidth takes a positive number, and needs --engine distcp.");
-    }
-    return job.options(engine == Engine.DISTCP, "distcp")
-        .map(options -> new DistCpEngine(options, bandwidth));
+  boolean usesDistCp() {
+    return engine == Engine.DISTCP;
+  }
+
+  Optional<DistCpEngine> distCp() {
+    return usesDistCp()
+        ? Optional.of(new DistCpEngine(job.options(), bandwidth.megabytes()))
+        : Optional.empty();
+  }
+
+  Bandwidth bandwidthInProcess() {
+    return usesDistCp() ? Bandwidth.UNLIMITED : bandwidth.forWholeRun();
   }
 }

@@ -24,13 +24,13 @@ final class JobArguments {
   private static final Set<String> BY_LOCATION =
       Set.of("table-location", "warehouse", "source", "baseline");
   private static final Set<String> BY_NAME = Set.of("table", "tables", "namespace");
-  private static final Set<String> OF_THE_ENGINE = Set.of("engine", "maps", "queue");
+
   private static final Set<String> COMMAND_LINE_ONLY = Set.of("job", "help", "verbose");
 
   private final JobFile job;
   private final CommandSpec command;
   private final Set<String> typed = new HashSet<>();
-  private final boolean typedLocalEngine;
+  private final Set<String> ofOtherEngines;
   private final Variables variables;
   private final Redactor redactor;
 
@@ -38,8 +38,7 @@ final class JobArguments {
   JobArguments(CommandLine.ParseResult parsed, Invocation invocation) {
     this.job = JobFile.read(parsed.matchedOptionValue(JobOption.NAME, ""));
     this.command = parsed.commandSpec();
-    this.typedLocalEngine =
-        String.valueOf(parsed.<Object>matchedOptionValue("--engine", "")).equals("LOCAL");
+    this.ofOtherEngines = new JobEngines(job, parsed).excludedKeys();
     this.variables = new Variables(invocation.environment());
     this.redactor = invocation.terminal().redactor();
     for (OptionSpec option : parsed.matchedOptions()) {
@@ -102,10 +101,6 @@ final class JobArguments {
         && command.optionsMap().containsKey("--table")) {
       return true;
     }
-    if ((key.equals("maps") || key.equals("queue") || key.equals("bandwidth"))
-        && typedLocalEngine) {
-      return true;
-    }
     return typed.contains(key) && !MERGED.contains(key);
   }
 
@@ -114,14 +109,7 @@ final class JobArguments {
     if (command.name().equals("check")) {
       return key.equals("target-catalog");
     }
-    String otherEngine = command.name().equals("verify") ? "distcp" : "mapreduce";
-    return OF_THE_ENGINE.contains(key)
-        && !typed.contains("engine")
-        && job.entries().stream()
-            .anyMatch(
-                entry ->
-                    entry.key().equals("engine")
-                        && entry.values().stream().anyMatch(otherEngine::equalsIgnoreCase));
+    return ofOtherEngines.contains(key);
   }
 
   private List<String> argumentsOf(JobFile.Entry entry, OptionSpec option) {

@@ -23,18 +23,18 @@ final class JobFlags {
       description = "For a Hadoop job: the YARN queue.")
   private @Nullable String queue;
 
-  Optional<JobOptions> options(boolean wanted, String engine) {
-    if (!wanted && (maps != null || queue != null)) {
-      throw IcetugException.usage("--maps and --queue need --engine %s.".formatted(engine));
+  /** For a command that starts no job. {@code needed} says what would start one. */
+  void requireAbsent(String needed) {
+    if (maps != null || queue != null) {
+      throw IcetugException.usage("--maps and --queue need %s.".formatted(needed));
     }
+  }
+
+  JobOptions options() {
     if (maps != null && maps < 1) {
       throw IcetugException.usage("--maps must be at least 1.");
     }
-    return wanted
-        ? Optional.of(
-            new JobOptions(
-                Objects.requireNonNullElse(maps, JobOptions.DEFAULT_MAPS),
-                Optional.ofNullable(queue)))
-        : Optional.empty();
+    return new JobOptions(
+        Objects.requireNonNullElse(maps, JobOptions.DEFAULT_MAPS), Optional.ofNullable(queue));
   }
 }

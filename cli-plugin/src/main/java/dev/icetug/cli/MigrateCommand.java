@@ -1,5 +1,6 @@
 package dev.icetug.cli;
 
+import dev.icetug.core.IcetugException;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.fleet.MigrationReport;
 import dev.icetug.migrator.select.TableQuery;
@@ -36,6 +37,14 @@ final class MigrateCommand implements Subcommand {
       order = 20,
       description = "structure (the default), bytes or rows.")
   private VerifyOptions.@Nullable Level level;
+
+  @Option(
+      names = "--verify-engine",
+      paramLabel = "ENGINE",
+      order = 21,
+      description =
+          "local (the default), or mapreduce to read the bytes and rows of all tables in one Hadoop job.")
+  private VerifyCommand.Engine verifyEngine = VerifyCommand.Engine.LOCAL;
 
   @Option(
       names = "--report",
@@ -119,7 +128,18 @@ final class MigrateCommand implements Subcommand {
             .with(Flag.ESTIMATE, estimate);
     Optional.ofNullable(level).ifPresent(request::verify);
 
-    copying.engine().ifPresent(request::distCp);
+    request.bandwidth(copying.bandwidthInProcess());
+    copying.distCp().ifPresent(request::distCp);
+    if (verifyEngine == VerifyCommand.Engine.MAPREDUCE) {
+      if (level == null || level == VerifyOptions.Level.STRUCTURE) {
+        throw IcetugException.usage(
+            "--verify-engine mapreduce reads bytes and rows, and the level structure reads neither.",
+            "Add --verify bytes or --verify rows.");
+      }
+      request.verifyJob(copying.job.options());
+    } else if (!copying.usesDistCp()) {
+      copying.job.requireAbsent("--engine distcp or --verify-engine mapreduce");
+    }
     return request.build();
   }
 }

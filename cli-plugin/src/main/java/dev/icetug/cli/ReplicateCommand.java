@@ -122,6 +122,7 @@ final class ReplicateCommand implements Subcommand {
               + " name.")
   private boolean replaceRecreated;
 
+  @Mixin private BandwidthOption bandwidth = new BandwidthOption();
   @Mixin private PreserveOption preserve = new PreserveOption();
   @Mixin private SharedOptions shared = new SharedOptions();
 
@@ -161,6 +162,7 @@ final class ReplicateCommand implements Subcommand {
         move.request()
             .preserve(preserve.attributes())
             .verifyNew(level)
+            .bandwidth(bandwidth.forWholeRun())
             .with(MigrateRequest.Flag.TRUST_SIZES, trustSizes)
             .with(MigrateRequest.Flag.REPLACE_RECREATED, replaceRecreated || propagateDrops)
             .build();

@@ -241,7 +241,11 @@ final class VerifyCommand implements Subcommand {
             .seed(seed)
             .showRows(showRows)
             .preserve(preserve.attributes());
-    job.options(engine == Engine.MAPREDUCE, "mapreduce").ifPresent(asked::job);
+    if (engine == Engine.MAPREDUCE) {
+      asked.job(job.options());
+    } else {
+      job.requireAbsent("--engine mapreduce");
+    }
     if (allowAhead) {
       asked.mode(VerifyOptions.ComparisonMode.AHEAD);
     }

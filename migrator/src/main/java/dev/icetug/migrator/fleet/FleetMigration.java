@@ -2,10 +2,7 @@ package dev.icetug.migrator.fleet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.icetug.copy.CopyResult;
-import dev.icetug.copy.SharedDistCp;
 import dev.icetug.core.RunContext;
-import dev.icetug.core.storage.WorkFolder;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.select.Selection;
 import dev.icetug.migrator.state.RunLease;
@@ -16,12 +13,12 @@ import dev.icetug.migrator.survey.Surveyor;
 import dev.icetug.migrator.table.MigrateRequest;
 import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.ResolvedView;
-import dev.icetug.migrator.table.StagedRewrite;
 import dev.icetug.migrator.table.TableMigration;
 import dev.icetug.migrator.table.TableOutcome;
 import dev.icetug.migrator.table.TableRef;
 import dev.icetug.migrator.table.TableTask;
-import java.util.HashMap;
+import dev.icetug.verifier.mapreduce.VerifyJob;
+import dev.icetug.verifier.options.VerifyOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -113,10 +110,24 @@ public final class FleetMigration {
 
   private void moveTables(List<TableTask> ready, StateFolder folder, RunLease lease) {
     List<TableTask> tasks = admission.renameEntries(ready);
-    Map<TableRef, SharedCopy> copies =
-        setup.request().distCp().isPresent() && !selection.single()
-            ? copyDataInOneJob(tasks)
-            : Map.of();
+    MigrateRequest request = setup.request();
+    SharedJobs shared = new SharedJobs(fleet, migration, lease);
+    if (request.distCp().isPresent() && !selection.single()) {
+      shared.copyData(tasks, request.distCp().get());
+    }
+    boolean readsData = request.level().includes(VerifyOptions.Level.BYTES);
+    if (request.verifyJob().isEmpty() || !readsData || selection.single()) {
+      migrateEach(tasks, shared, folder, lease);
+      return;
+    }
+    try (VerifyJob job = new VerifyJob(setup.sides(), request.verifyJob().get())) {
+      shared.copyAndRead(fleet.withoutOutcome(tasks), job);
+      migrateEach(tasks, shared, folder, lease);
+    }
+  }
+
+  private void migrateEach(
+      List<TableTask> tasks, SharedJobs shared, StateFolder folder, RunLease lease) {
     saveEarlyOutcomes(folder);
     fleet
         .forEachTable(
@@ -124,48 +135,10 @@ public final class FleetMigration {
             fleet.withoutOutcome(tasks),
             (task, tableContext) -> {
               lease.requireHeld();
-              return migrateTable(task, Optional.ofNullable(copies.get(task.ref())), tableContext);
+              return migration.run(
+                  task, fleet.recordOf(task), shared.headStartOf(task), tableContext);
             })
         .forEach(fleet::recordOutcome);
-  }
-
-  private TableOutcome migrateTable(
-      TableTask task, Optional<SharedCopy> shared, RunContext tableContext) {
-    TableRecord record = fleet.recordOf(task);
-    shared.ifPresent(copy -> record.addCopied(copy.copied()));
-    return migration.run(task, record, shared.map(SharedCopy::rewrite), tableContext);
-  }
-
-  /** A table's rewrite, and what the shared job copied for it. */
-  private record SharedCopy(StagedRewrite rewrite, CopyResult copied) {}
-
-  /** Starting a job takes longer than moving a small table, so all tables share one. */
-  private Map<TableRef, SharedCopy> copyDataInOneJob(List<TableTask> tasks) {
-    record Staged(TableRef table, WorkFolder work, Optional<StagedRewrite> rewrite) {}
-    try (SharedDistCp job =
-        new SharedDistCp(
-            setup.sides(), setup.request().distCp().orElseThrow(), setup.request().preserve())) {
-      List<Staged> all =
-          fleet.forEachTable(
-              "Planning the DistCp job",
-              tasks,
-              (task, tableContext) -> {
-                TableRecord record = fleet.recordOf(task);
-                return new Staged(
-                    task.ref(), record.work(), migration.stageFor(job, task, record, tableContext));
-              });
-      job.run(context);
-      Map<TableRef, SharedCopy> copies = new HashMap<>();
-      for (Staged staged : all) {
-        staged
-            .rewrite()
-            .ifPresent(
-                rewrite ->
-                    copies.put(
-                        staged.table(), new SharedCopy(rewrite, job.copiedFor(staged.work()))));
-      }
-      return copies;
-    }
   }
 
   /** Records the tables that were refused or skipped before their turn, for {@code status}. */

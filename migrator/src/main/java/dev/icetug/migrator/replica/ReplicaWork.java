@@ -13,6 +13,7 @@ import dev.icetug.core.table.TableLocator;
 import dev.icetug.migrator.state.ReplicaStatus;
 import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.state.TableRecord;
+import dev.icetug.migrator.table.HeadStart;
 import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.PruneOutcome;
 import dev.icetug.migrator.table.PruneRequest;
@@ -189,7 +190,7 @@ record ReplicaWork(Replication run) {
       Replica replica, MigrationSetup setup, TableTask task, Set<String> examined) {
     RunContext context = run.newContext(replica);
     TableRecord record = states(setup).open(task.table().key(), context.warnings());
-    TableOutcome outcome = new TableMigration(setup).run(task, record, Optional.empty(), context);
+    TableOutcome outcome = new TableMigration(setup).run(task, record, HeadStart.NONE, context);
     replica.addCopied(outcome.copy());
     run.warn(replica, context.warnings());
     if (outcome.outcome() == TableOutcome.Outcome.FAILED) {

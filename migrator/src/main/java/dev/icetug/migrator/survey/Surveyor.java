@@ -38,11 +38,12 @@ public final class Surveyor implements AutoCloseable {
   private final RunContext context;
   private final long began = System.currentTimeMillis();
   private final FileCensus census = new FileCensus();
-  private final TrialCopy trial = new TrialCopy();
+  private final TrialCopy trial;
   private final Map<TableRef, Observed> observed = new ConcurrentHashMap<>();
 
   public Surveyor(MigrationSetup setup, RunContext context) {
     this.setup = setup;
+    this.trial = new TrialCopy(setup.request().bandwidth());
     this.context = context;
   }
 

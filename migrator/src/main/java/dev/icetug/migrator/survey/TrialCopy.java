@@ -1,5 +1,6 @@
 package dev.icetug.migrator.survey;
 
+import dev.icetug.copy.Bandwidth;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
@@ -36,6 +37,12 @@ final class TrialCopy {
   private final TreeSet<Sample> samples =
       new TreeSet<>(
           Comparator.comparingLong(Sample::size).reversed().thenComparing(Sample::location));
+
+  private final Bandwidth bandwidth;
+
+  TrialCopy(Bandwidth bandwidth) {
+    this.bandwidth = bandwidth;
+  }
 
   synchronized void offer(String location, long size) {
     samples.add(new Sample(location, size));
@@ -76,12 +83,14 @@ final class TrialCopy {
    * A file costs a fixed time, and then a time for each byte. Where the trial's files are small,
    * the first explains nearly all.
    */
-  private static Estimate estimate(Pass small, Pass large, Totals toMove, int threads) {
+  private Estimate estimate(Pass small, Pass large, Totals toMove, int threads) {
     double filesPerSecond = small.files() / small.seconds();
     double secondsForBytes =
         Math.max(large.seconds() - large.files() / filesPerSecond, large.seconds() / 10);
-    double seconds =
+    double measured =
         toMove.files() / filesPerSecond + toMove.bytes() * secondsForBytes / large.bytes();
+    // A short trial ends before the limit tells.
+    double seconds = Math.max(measured, bandwidth.leastSecondsFor(toMove.bytes()));
     return new Estimate(
         duration(seconds),
         large.files(),
@@ -114,7 +123,12 @@ final class TrialCopy {
         sample -> {
           if (System.nanoTime() - began < TIME_FOR_EACH_PASS.toNanos()) {
             bytes.add(
-                copyStart(sides, sample.location(), namePrefix + UUID.randomUUID(), bytesOfEach));
+                copyStart(
+                    sides,
+                    sample.location(),
+                    namePrefix + UUID.randomUUID(),
+                    bytesOfEach,
+                    context));
             files.increment();
           }
         });
@@ -122,11 +136,12 @@ final class TrialCopy {
   }
 
   /** Returns the bytes copied, which are none if maintenance has removed the file. */
-  private static long copyStart(StoragePair sides, String from, String to, long limit) {
+  private long copyStart(
+      StoragePair sides, String from, String to, long limit, RunContext context) {
     try (SeekableInput in = sides.source().open(from);
         PendingFile out = sides.target().create(to, WriteMode.CREATE)) {
       long length = Math.min(in.length(), limit);
-      in.copyRange(0, length, out);
+      in.copyRange(0, length, bandwidth.limit(out, context.cancellation()));
       out.commit();
       return length;
     } catch (IOException e) {

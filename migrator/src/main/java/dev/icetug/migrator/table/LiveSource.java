@@ -13,6 +13,7 @@ import dev.icetug.core.table.TableLocator;
 import dev.icetug.verifier.findings.Finding;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.mapreduce.VerifyJob;
 import dev.icetug.verifier.table.RememberedReads;
 import java.io.IOException;
 import java.util.Collections;
@@ -44,6 +45,7 @@ public final class LiveSource implements AutoCloseable {
   private final KeptFiles kept = new KeptFiles();
   private final Set<String> lostFiles = new HashSet<>();
   private RememberedReads reads = RememberedReads.empty();
+  private Optional<VerifyJob> sharedJob = Optional.empty();
   private @Nullable TablePointer pinned;
 
   public LiveSource(SourceTables tables, TableRef ref) {
@@ -81,8 +83,18 @@ public final class LiveSource implements AutoCloseable {
     return isOneVersion() ? RememberedReads.never() : reads;
   }
 
+  /** A job that many tables share, and that may have read this one's files. */
+  Optional<VerifyJob> sharedJob() {
+    return sharedJob;
+  }
+
+  void useResultsOf(VerifyJob job) {
+    sharedJob = Optional.of(job);
+  }
+
   /** For a caller that is about to change files at the target. */
   void forgetReads() {
+    sharedJob = Optional.empty();
     reads = RememberedReads.empty();
   }
 

@@ -1,7 +1,9 @@
 package dev.icetug.migrator.table;
 
+import dev.icetug.copy.Bandwidth;
 import dev.icetug.copy.DistCpEngine;
 import dev.icetug.core.io.Attribute;
+import dev.icetug.core.job.JobOptions;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.table.MappingSpec;
@@ -17,6 +19,7 @@ import java.util.Set;
 /**
  * How to migrate.
  *
+ * @param verifyJob has a MapReduce job read the bytes and rows
  * @param stateDir by default {@code _icetug/} at the target
  * @param preserve the attributes that files and folders get from their sources
  */
@@ -24,6 +27,8 @@ public record MigrateRequest(
     MappingSpec mappings,
     VerifyOptions.Level level,
     Optional<DistCpEngine> distCp,
+    Bandwidth bandwidth,
+    Optional<JobOptions> verifyJob,
     Optional<String> stateDir,
     Set<Attribute> preserve,
     Set<Flag> flags) {
@@ -57,14 +62,16 @@ public record MigrateRequest(
     if (single) {
       all.add(Flag.RECHECK);
     }
-    return new MigrateRequest(allMappings, level, distCp, stateDir, preserve, Set.copyOf(all));
+    return new MigrateRequest(
+        allMappings, level, distCp, bandwidth, verifyJob, stateDir, preserve, Set.copyOf(all));
   }
 
   /** This request with more flags. */
   public MigrateRequest with(Flag... more) {
     Set<Flag> all = new HashSet<>(flags);
     all.addAll(List.of(more));
-    return new MigrateRequest(mappings, level, distCp, stateDir, preserve, Set.copyOf(all));
+    return new MigrateRequest(
+        mappings, level, distCp, bandwidth, verifyJob, stateDir, preserve, Set.copyOf(all));
   }
 
   /**
@@ -83,6 +90,17 @@ public record MigrateRequest(
     return String.join(" ", words);
   }
 
+  /** How to verify a table with these mappings, at the level structure. */
+  VerifyOptions.Builder verifyOptions(PrefixMap map) {
+    VerifyOptions.Builder options =
+        VerifyOptions.builder(MappingSpec.of(map.mappings()))
+            .preserve(preserve)
+            .currentSnapshotOnly(has(Flag.CURRENT_SNAPSHOT_ONLY))
+            .allowDormantDeletes(has(Flag.ALLOW_DORMANT_DELETES));
+    verifyJob.ifPresent(options::job);
+    return options;
+  }
+
   public static Builder builder(MappingSpec mappings) {
     return new Builder(mappings);
   }
@@ -93,6 +111,8 @@ public record MigrateRequest(
     private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
     private VerifyOptions.Level level = VerifyOptions.Level.STRUCTURE;
     private Optional<DistCpEngine> distCp = Optional.empty();
+    private Bandwidth bandwidth = Bandwidth.UNLIMITED;
+    private Optional<JobOptions> verifyJob = Optional.empty();
     private Optional<String> stateDir = Optional.empty();
     private Set<Attribute> preserve = Set.of();
 
@@ -117,6 +137,16 @@ public record MigrateRequest(
       return this;
     }
 
+    public Builder bandwidth(Bandwidth limit) {
+      bandwidth = limit;
+      return this;
+    }
+
+    public Builder verifyJob(JobOptions job) {
+      verifyJob = Optional.of(job);
+      return this;
+    }
+
     public Builder stateDir(String folder) {
       stateDir = Optional.of(folder);
       return this;
@@ -137,7 +167,8 @@ public record MigrateRequest(
     }
 
     public MigrateRequest build() {
-      return new MigrateRequest(mappings, level, distCp, stateDir, preserve, Set.copyOf(flags));
+      return new MigrateRequest(
+          mappings, level, distCp, bandwidth, verifyJob, stateDir, preserve, Set.copyOf(flags));
     }
   }
 }

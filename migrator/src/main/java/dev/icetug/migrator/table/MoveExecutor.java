@@ -19,7 +19,6 @@ import dev.icetug.core.plan.PlannedFile;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WorkFolder;
 import dev.icetug.core.storage.compare.Contents;
-import dev.icetug.core.table.MappingSpec;
 import dev.icetug.migrator.state.CopiedFiles;
 import dev.icetug.migrator.state.Evidence;
 import dev.icetug.migrator.state.KnownVersion;
@@ -155,7 +154,7 @@ final class MoveExecutor {
     try {
       RewriteResult rewrite = reuseOrRewrite(base, staged);
       try (CopyList list = CopyList.ofPlan(table.sides(), work.storage(), stagingFolder(work))) {
-        Copier copier = new Copier(list, work, table.context(), copyOptions());
+        Copier copier = new Copier(list, work, table.context(), copyOptions().build());
         try {
           Verification check = copyVerifyAndPublish(copier, verifier);
           boolean changed =
@@ -196,7 +195,7 @@ final class MoveExecutor {
     return check;
   }
 
-  private RewriteResult reuseOrRewrite(Optional<String> base, Optional<StagedRewrite> staged) {
+  RewriteResult reuseOrRewrite(Optional<String> base, Optional<StagedRewrite> staged) {
     boolean reusable =
         staged.isPresent()
             && staged.get().base().equals(base)
@@ -247,7 +246,7 @@ final class MoveExecutor {
         .allowDormantDeletes(request.has(Flag.ALLOW_DORMANT_DELETES));
   }
 
-  private CopyOptions copyOptions() {
+  CopyOptions.Builder copyOptions() {
     CopyOptions.Builder options =
         CopyOptions.builder()
             .overwrite(
@@ -255,11 +254,12 @@ final class MoveExecutor {
                     ? CopyOptions.Overwrite.TARGET_ONLY
                     : CopyOptions.Overwrite.NEVER)
             .trustSizes(request.has(Flag.TRUST_SIZES))
+            .bandwidth(request.bandwidth())
             .neighbours(target.neighbours())
             .preserve(request.preserve())
             .recorder(recorder());
     request.distCp().ifPresent(options::distCp);
-    return options.build();
+    return options;
   }
 
   /** Notes the files that this move adds, which are the only ones that {@code prune} may delete. */
@@ -304,14 +304,11 @@ final class MoveExecutor {
 
   private Verification verify(String copy, StagedMetadata metadata, VerifyOptions.Builder options) {
     return new Verifier(table.sides(), table.context(), options.build(), table.source().reads())
-        .compare(table.sourceMetadata(), copy, metadata);
+        .compare(table.sourceMetadata(), copy, metadata, table.source().sharedJob());
   }
 
   private VerifyOptions.Builder verifyOptions() {
-    return VerifyOptions.builder(MappingSpec.of(table.table().map().mappings()))
-        .preserve(request.preserve())
-        .currentSnapshotOnly(request.has(Flag.CURRENT_SNAPSHOT_ONLY))
-        .allowDormantDeletes(request.has(Flag.ALLOW_DORMANT_DELETES));
+    return request.verifyOptions(table.table().map());
   }
 
   private Optional<Evidence> earlierEvidence() {

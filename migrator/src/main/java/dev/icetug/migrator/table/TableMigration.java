@@ -12,6 +12,7 @@ import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.table.TableOutcome.Outcome;
 import dev.icetug.rewriter.RewriteResult;
 import dev.icetug.verifier.findings.Verification;
+import dev.icetug.verifier.mapreduce.VerifyJob;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -33,20 +34,20 @@ public final class TableMigration {
   }
 
   /** Moves the table and saves its outcome. A failure is an outcome too. */
-  public TableOutcome run(
-      TableTask task, TableRecord record, Optional<StagedRewrite> staged, RunContext context) {
+  public TableOutcome run(TableTask task, TableRecord record, HeadStart start, RunContext context) {
+    record.addCopied(start.copied());
     TableOutcome.Builder report =
         TableOutcome.builder(task.ref(), context.warnings())
             .sourceMetadata(task.table().sourceMetadata());
     Outcome outcome;
     try (TableRounds rounds = new TableRounds(setup, task, record, context, report)) {
       record.begin(sourceEntry(task.ref()), task.table().sourceMetadata());
-      outcome = rounds.run(staged);
+      outcome = rounds.run(start);
     } catch (RuntimeException e) {
       report.error(IcetugException.expected(e));
       outcome = Outcome.FAILED;
     }
-    if (staged.isPresent()) {
+    if (!start.equals(HeadStart.NONE)) {
       MoveExecutor.discardStaging(record.work(), context);
     }
     TableOutcome result = report.copy(record.copied()).build(outcome);
@@ -155,6 +156,36 @@ public final class TableMigration {
       job.add(list, work, executor.recorder(), table.context());
     }
     return Optional.of(new StagedRewrite(rewrite, plan.buildsOn()));
+  }
+
+  /**
+   * Copies the table without publishing it, and hands its reads to a job that many tables share.
+   * {@link #run} goes on from there, and reports whatever stood in the way.
+   */
+  public HeadStart copyFor(
+      VerifyJob job, TableTask task, TableRecord record, HeadStart earlier, RunContext context) {
+    record.addCopied(earlier.copied());
+    Optional<StagedRewrite> rewrite;
+    try {
+      rewrite =
+          withPlan(
+              task, record, context, planned -> copyAhead(job, planned, record, earlier.rewrite()));
+    } catch (IcetugException e) {
+      if (e.code().isOutage()) {
+        throw e;
+      }
+      rewrite = Optional.empty();
+    }
+    return new HeadStart(rewrite, record.copied(), Optional.of(job));
+  }
+
+  private Optional<StagedRewrite> copyAhead(
+      VerifyJob job, Planned planned, TableRecord record, Optional<StagedRewrite> staged) {
+    if (!job.reaches(planned.table().sides()) || !planned.discardable().isEmpty()) {
+      return staged;
+    }
+    return new CopyAhead(request, planned.table(), planned.target(), record)
+        .addTo(job, planned.plan(), staged);
   }
 
   /** A pinned version, what the target holds, and a plan that is no refusal. */

@@ -45,7 +45,9 @@ final class TableRounds implements AutoCloseable {
     this.discard = new Discard(setup, task);
   }
 
-  Outcome run(Optional<StagedRewrite> staged) {
+  Outcome run(HeadStart start) {
+    Optional<StagedRewrite> staged = start.rewrite();
+    start.verifyJob().ifPresent(source::useResultsOf);
     int rounds = request.has(Flag.REPLICA) ? 1 : ROUNDS;
     Round last = Round.NONE;
     for (int count = 0; count < rounds && last.hasMoreToDo(); count++) {

@@ -2,6 +2,7 @@ package dev.icetug.migrator.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.icetug.copy.Bandwidth;
 import dev.icetug.core.table.MappingSpec;
 import dev.icetug.migrator.state.Evidence;
 import dev.icetug.migrator.state.KnownVersion;
@@ -30,7 +31,14 @@ class MovePlannerTest {
                         true));
     MigrateRequest request =
         new MigrateRequest(
-            MappingSpec.NONE, asked, Optional.empty(), Optional.empty(), Set.of(), flags);
+            MappingSpec.NONE,
+            asked,
+            Optional.empty(),
+            Bandwidth.UNLIMITED,
+            Optional.empty(),
+            Optional.empty(),
+            Set.of(),
+            flags);
     return new MovePlanner(
             request,
             "source",
