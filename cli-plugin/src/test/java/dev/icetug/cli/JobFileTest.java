@@ -83,6 +83,25 @@ class JobFileTest {
   }
 
   @Test
+  void theMapsOfOneEngineDoNotStopACommandThatStartsNoJob() throws IOException {
+    Path job = job("verify: bytes\nverify-engine: mapreduce\nmaps: 1\njson: true\n");
+
+    assertThat(run("migrate", job).exits(0).table().at("/verification/read_in_job").asInt())
+        .isPositive();
+    run("migrate", job, "--verify-engine", "local").exits(0);
+    run("verify", job).exits(0);
+  }
+
+  @Test
+  void theBandwidthOfDistCpsMapsIsNoLimitForAWholeRun() throws IOException {
+    run("migrate", job("bandwidth: -1\n"), "--engine", "local").exits(2).says("--bandwidth");
+    Path job = job("engine: distcp\nbandwidth: -1\nrounds: 1\n");
+
+    run("migrate", job, "--engine", "local").exits(0);
+    run("replicate", job).exits(0);
+  }
+
+  @Test
   void theCommandLineWinsAndItsTablesReplaceTheJobs() throws IOException {
     sites
         .catalog("old")

@@ -229,6 +229,27 @@ class ClusterTest {
   }
 
   @Test
+  void aFleetIsVerifiedOnYarnInOneJob() throws IOException {
+    String warehouse = fresh(hadoop.uri());
+    String target = fresh(ozone.uri());
+    for (int i = 0; i < 3; i++) {
+      table(warehouse + "/db/t" + i, 2 + i % 2);
+    }
+    List<String> inJob = List.of("--verify", "rows", "--verify-engine", "mapreduce", "--maps", "2");
+
+    Cli.Run run = run("migrate", "--warehouse", warehouse, "-t", target, inJob, "--json").exits(0);
+
+    remove(warehouse);
+    assertThat(run.err()).containsOnlyOnce("Submitted job_");
+    assertThat(run.json().path("tables")).hasSize(3);
+    for (JsonNode table : run.json().path("tables")) {
+      String copy = table.path("target_metadata").asText();
+      assertThat(table.at("/verification/read_in_job").asInt()).isEqualTo(12);
+      assertThat(Reading.ids(Reading.open(new HadoopFileIO(conf), copy))).isEqualTo(LEFT);
+    }
+  }
+
+  @Test
   void throughABucketLinkMigrateWritesSideBySide() throws IOException {
     String source = fresh(ozone.uri());
     TestTable table = table(source, 2);
