@@ -2,10 +2,11 @@
 
 import argparse
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Cost, measure
+from measure import Cost, measure, median_of
 
 HERE = Path(__file__).resolve().parent
 ICETUG = HERE.parent / "icetug"
@@ -44,11 +45,14 @@ class Bench:
         shutil.rmtree(self.work / name, ignore_errors=True)
         return self.work / name
 
+    def median(self, run: Callable[[], Cost]) -> Cost:
+        return median_of(self.options.runs, run)
+
     def report(self, what: str, cost: Cost, remark: str = "") -> None:
         self.say(what, f"{cost}  {remark}")
 
     def say(self, what: str, figures: str) -> None:
-        print(f"{self.name:8} {what:26} {figures}".rstrip(), flush=True)
+        print(f"{self.name:9} {what:32} {figures}".rstrip(), flush=True)
 
     def report_peer(self, peer: str, theirs: Cost, ours: Cost) -> None:
         self.report(peer, theirs, f"icetug is {theirs.wall / ours.wall:.2f}x as fast")

@@ -4,9 +4,11 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from uuid import uuid4
 
 from bench import ICETUG, Bench, require
-from measure import Cost, measure, median_of
+from measure import Cost, measure
 from servers import Server, delayed, minio
 
 # icetug's default, which is more than rclone's.
@@ -40,32 +42,47 @@ def copy_and_check(bench: Bench) -> None:
     ):
         sides = [*first.settings("--source-conf"), *second.settings("--target-conf")]
         remotes = first.remote("first") | second.remote("second")
-        staging = bench.work / "staging"
-        places = ["-l", "s3://old/t", "-t", "s3://new/t", "--staging", staging]
-        measure([ICETUG, "rewrite-path", *places, *sides])
 
-        ours = measure([ICETUG, "copy", staging, *sides])
+        def empty_target() -> None:
+            rclone(bench, remotes, "delete", "second:new")
+
+        def copy_with_rclone() -> Cost:
+            empty_target()
+            return rclone(bench, remotes, "copy", "first:old/t", "second:new/t")
+
+        def copy() -> Cost:
+            empty_target()
+            staging = bench.fresh("staging")
+            places = ["-l", "s3://old/t", "-t", "s3://new/t", "--staging", staging]
+            measure([ICETUG, "rewrite-path", *places, *sides])
+            return measure([ICETUG, "copy", staging, *sides])
+
+        theirs = bench.median(copy_with_rclone)
+        ours = bench.median(copy)
         bench.report("copy", ours)
-        theirs = rclone(bench, remotes, "copy", "first:old/t", "second:new/peer")
         bench.report_peer("rclone copy", theirs, ours)
 
         tables = ["--source", "s3://old/t", "--target", "s3://new/t"]
         verify = [ICETUG, "verify", *tables, "--level", "bytes", "--json", *sides]
-        ours = median_of(bench.options.runs, lambda: measure(verify))
+        ours = bench.median(lambda: measure(verify))
         read = json.loads(ours.output)["bytes_coverage"]
         bench.report("verify bytes", ours, f"{read['streamed']} of {read['files']} streamed")
         check = ["check", "--download", "first:old/t/data", "second:new/t/data"]
-        theirs = median_of(bench.options.runs, lambda: rclone(bench, remotes, *check))
+        theirs = bench.median(lambda: rclone(bench, remotes, *check))
         bench.report_peer("rclone check --download", theirs, ours)
 
 
 def latency(bench: Bench) -> None:
     with table_in_minio(bench, "history") as near, delayed(near, DELAY_SECONDS) as far:
-        costs = []
-        for threads in (1, 10, 40, 160):
-            places = ["-l", "s3://old/t", "-t", "s3://new/t", "--staging", f"s3://new/{threads}"]
+
+        def rewrite(threads: int) -> Cost:
+            places = ["-l", "s3://old/t", "-t", "s3://new/t", "--staging", f"s3://new/{uuid4()}"]
             options = ["--threads", threads, "--json", *far.settings("-D")]
-            costs.append(measure([ICETUG, "rewrite-path", *places, *options]))
+            return measure([ICETUG, "rewrite-path", *places, *options])
+
+        costs = []
+        for threads in (1, 10, 40):
+            costs.append(bench.median(partial(rewrite, threads)))
             files = {json.loads(cost.output)["files"] for cost in costs}
             require(len(files) == 1, "The plans differ")
             speed = f"{costs[0].wall / costs[-1].wall:.1f}x as fast as one thread"

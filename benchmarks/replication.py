@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import ICETUG, Bench, require, run_java
-from measure import Cost, measure
+from measure import Cost, cost_of, measure
 
 HEAP = "-Xmx256m"
 PREFIX = "icetug_replication_"
@@ -70,6 +70,7 @@ def replicating(bench: Bench, lake: list[object], tables: int) -> Iterator[Repli
     metrics = bench.work / "icetug.prom"
     command = [ICETUG, "replicate", *lake, "--every", "1s", "--metrics-file", metrics]
     words = ["env", f"ICETUG_OPTS={HEAP}", *map(str, command)]
+    started = time.monotonic()
     with (bench.work / "log").open("wb") as log:
         process = subprocess.Popen(words, stdout=log, stderr=log)
     try:
@@ -79,8 +80,9 @@ def replicating(bench: Bench, lake: list[object], tables: int) -> Iterator[Repli
         require(not any(replication.values("failures_total")), "A table has failed")
     finally:
         process.terminate()
-        status = process.wait()
-    require(status == 0, f"replicate ended with {status}")
+        cost = cost_of(process, started)
+    require(process.returncode == 0, f"replicate ended with {process.returncode}")
+    bench.report("replicate, from start to end", cost)
 
 
 def idle_migrate(lake: list[object]) -> Cost:
@@ -103,7 +105,7 @@ def lag(bench: Bench) -> None:
         f"{commits / seconds:.1f} commits a second",
         f"median {median:.2f} s, 99th percentile {p99:.2f} s, longest {max(lags):.2f} s",
     )
-    peer = idle_migrate(lake)
+    peer = bench.median(lambda: idle_migrate(lake))
     bench.report("migrate, nothing new", peer, f"{peer.wall / median:.1f}x the median lag")
 
 
@@ -123,5 +125,5 @@ def idle(bench: Bench) -> None:
     median = statistics.median(times)
     bench.say(f"a round of {tables} tables", f"median {median:.2f} s, longest {max(times):.2f} s")
     bench.say(f"heap over {rounds} rounds", ", ".join(f"{heap:.1f} MiB" for heap in heaps))
-    peer = idle_migrate(lake)
+    peer = bench.median(lambda: idle_migrate(lake))
     bench.report("migrate, nothing new", peer, f"{peer.wall / max(median, 0.001):.0f}x a round")

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import at_scale
 import on_disk
 import on_s3
 import replication
@@ -18,10 +19,12 @@ ON_DISK: dict[str, Callable[[Bench], object]] = {
     "deletes": on_disk.race,
     "history": on_disk.history,
     "wide": on_disk.wide,
-    "tenfold": on_disk.tenfold,
     "rows": on_disk.rows,
+    "mixed": on_disk.rows,
     "vectors": on_disk.vectors,
-    "fleet": on_disk.fleet,
+    "tenfold": at_scale.tenfold,
+    "snapshots": at_scale.snapshots,
+    "fleet": at_scale.fleet,
     "freeing": on_disk.freeing,
     "lag": replication.lag,
     "idle": replication.idle,
@@ -38,7 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", choices=WORKLOADS)
     parser.add_argument("--scale", type=float, default=1.0, help="1 is the full size")
-    parser.add_argument("--runs", type=int, default=3, help="of repeated steps; the median counts")
+    parser.add_argument("--runs", type=int, default=3, help="of each step; the median counts")
     parser.add_argument("--spark-runtime", type=Path, help="Iceberg's jar; without it, no Spark")
     for program in ("minio", "rclone"):
         parser.add_argument(f"--{program}", type=Path, default=shutil.which(program))

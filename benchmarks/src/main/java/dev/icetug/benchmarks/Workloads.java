@@ -29,6 +29,7 @@ import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.Transaction;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 
@@ -60,7 +61,11 @@ public final class Workloads {
       case "vectors" ->
           LargeTable.withManyVectors(workloads.folder, workloads.scaled(200_000), 1000);
       case "small" -> small(workloads.folder);
-      case "fleet" -> workloads.fleet();
+      case "mixed" -> MixedTable.write(workloads.folder, workloads.scaled(100_000), 10);
+      case "few-snapshots" -> workloads.snapshots(1000);
+      case "snapshots" -> workloads.snapshots(10_000);
+      case "small-fleet" -> workloads.fleet(2000);
+      case "fleet" -> workloads.fleet(20_000);
       case "commit" -> TestTable.open(args[1]).append(1);
       default -> throw new IllegalArgumentException("Unknown workload: " + args[0]);
     }
@@ -196,6 +201,19 @@ public final class Workloads {
     }
   }
 
+  /**
+   * Appends of one file, whose manifests are merged a hundred at a time as Iceberg does by default.
+   * They are one transaction, so that only one metadata file is written.
+   */
+  private void snapshots(int count) {
+    Table table = TestTable.create(folder, 2).table();
+    Transaction all = table.newTransaction();
+    for (int left = scaled(count); left > 0; left--) {
+      all.newAppend().appendFile(emptyFile(table, "all", random).build()).commit();
+    }
+    all.commitTransaction();
+  }
+
   /** Two thousand Parquet position delete files of 5,000 rows, each for one data file. */
   private void deletes() {
     TestTable table = TestTable.create(folder, 2);
@@ -225,9 +243,9 @@ public final class Workloads {
     TestTable.create(folder, 2).append(1, 2).append(3, 4).append(5, 6).append(7, 8).append(9, 10);
   }
 
-  /** Two thousand tables of two appends and a position delete. */
-  private void fleet() {
-    IntStream.range(0, scaled(2000))
+  /** Tables of two appends and a position delete. */
+  private void fleet(int tables) {
+    IntStream.range(0, scaled(tables))
         .parallel()
         .forEach(
             i ->
