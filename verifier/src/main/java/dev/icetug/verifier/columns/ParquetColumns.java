@@ -5,7 +5,9 @@ import dev.icetug.verifier.read.StreamedFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import org.apache.iceberg.MetadataColumns;
+import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -14,6 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Hashes the rows of a Parquet file without making objects of them. */
 public final class ParquetColumns {
+  /**
+   * Any number of threads may fetch row groups. More of them decoding than there are cores would
+   * only starve the JVM's compiler, and so keep the slow code running.
+   */
+  private static final Semaphore CORES = new Semaphore(Runtime.getRuntime().availableProcessors());
+
   private final RowShape shape;
   private final NestedReaders.Struct row;
   private final @Nullable ColumnBatches rowIds;
@@ -49,8 +57,11 @@ public final class ParquetColumns {
    */
   public static boolean read(
       StreamedFile file, long start, long end, RowShape shape, HashedRows rows) {
-    try (ParquetFileReader reader =
-        file.openParquet(StreamedFile.parquetOptions().withRange(start, end))) {
+    ParquetReadOptions.Builder options =
+        StreamedFile.parquetOptions()
+            .withRange(start, end)
+            .withCodecFactory(new WholeZstdPages(StreamedFile.parquetCodecs()));
+    try (ParquetFileReader reader = file.openParquet(options)) {
       new ParquetColumns(reader.getFileMetaData().getSchema(), shape).read(reader, rows);
       return true;
     } catch (IOException | RuntimeException | LinkageError e) {
@@ -69,16 +80,26 @@ public final class ParquetColumns {
         throw new NotCovered("a row group without rows, or without a position");
       }
       try (PageReadStore pages = reader.readNextRowGroup()) {
-        for (ColumnBatches column : columns) {
-          column.start(pages);
+        CORES.acquireUninterruptibly();
+        try {
+          decode(group, pages, rows);
+        } finally {
+          CORES.release();
         }
-        long first = group.getRowIndexOffset();
-        for (long position = first; position < first + group.getRowCount(); position++) {
-          readRow(position, rows);
-        }
-        columns.forEach(ColumnBatches::finish);
       }
     }
+  }
+
+  private void decode(BlockMetaData group, PageReadStore pages, HashedRows rows)
+      throws IOException {
+    for (ColumnBatches column : columns) {
+      column.start(pages);
+    }
+    long end = group.getRowIndexOffset() + group.getRowCount();
+    for (long position = group.getRowIndexOffset(); position < end; position++) {
+      readRow(position, rows);
+    }
+    columns.forEach(ColumnBatches::finish);
   }
 
   private void readRow(long position, HashedRows rows) {

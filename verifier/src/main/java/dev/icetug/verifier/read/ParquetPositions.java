@@ -22,7 +22,6 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.apache.parquet.hadoop.util.HadoopCodecs;
 import org.apache.parquet.internal.column.columnindex.ColumnIndex;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
@@ -40,13 +39,12 @@ final class ParquetPositions {
 
   static Optional<String> read(StreamedFile file, PositionDeletes.Visitor visitor)
       throws IOException {
-    ParquetReadOptions options =
-        ParquetReadOptions.builder(SETTINGS)
+    ParquetReadOptions.Builder options =
+        StreamedFile.parquetOptions()
             .usePageChecksumVerification(true)
-            .withCodecFactory(new LimitedCodecs(HadoopCodecs.newFactory(SETTINGS, 0)))
-            .build();
+            .withCodecFactory(StreamedFile.parquetCodecs());
     Optional<String> hazard = Optional.empty();
-    try (ParquetFileReader reader = ParquetFileReader.open(file.forParquet(), options)) {
+    try (ParquetFileReader reader = file.openParquet(options)) {
       MessageType whole = reader.getFileMetaData().getSchema();
       MessageType schema =
           new MessageType(

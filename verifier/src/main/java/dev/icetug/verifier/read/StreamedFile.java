@@ -6,7 +6,9 @@ import java.io.IOException;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.util.HadoopCodecs;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 
 /**
@@ -71,5 +73,10 @@ public record StreamedFile(String location, SeekableInput input) implements Inpu
 
   public ParquetFileReader openParquet(ParquetReadOptions.Builder options) throws IOException {
     return ParquetFileReader.open(forParquet(), options.build());
+  }
+
+  /** They refuse a page that claims more than a block may hold. */
+  public static CompressionCodecFactory parquetCodecs() {
+    return new LimitedCodecs(HadoopCodecs.newFactory(ParquetPositions.SETTINGS, 0));
   }
 }
