@@ -12,8 +12,11 @@ import dev.icetug.core.spill.Unpacker;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -29,6 +32,7 @@ final class CopySet implements AutoCloseable {
   private static final int REMOVED = 4;
   private static final int IN_HEAD = 5;
   private static final int SOURCE_FILE = 6;
+  private static final int BATCH = 4096;
 
   /** Receives the files to copy. */
   interface Sink {
@@ -118,56 +122,88 @@ final class CopySet implements AutoCloseable {
     void accept(PlannedFile file, LastingFirst.Use use) throws IOException;
   }
 
+  private record Copy(PlannedFile file, LastingFirst.Use use) {}
+
+  /** One batch is merged and checked while the sink takes the one before. */
   private void drainByTarget(SinkWithUse sink) throws IOException {
+    Iterator<List<byte[]>> groups = sorter.groups().iterator();
+    List<Copy> ready = List.of();
+    while (groups.hasNext() || !ready.isEmpty()) {
+      List<Copy> current = ready;
+      List<Copy> next = new ArrayList<>();
+      try {
+        List<Runnable> both = List.of(() -> fill(next, groups), () -> emit(current, sink));
+        rewrite.context().parallel().forEach(both, Runnable::run);
+      } catch (UncheckedIOException e) {
+        throw e.getCause();
+      }
+      ready = next;
+    }
+  }
+
+  private void fill(List<Copy> batch, Iterator<List<byte[]>> groups) {
+    while (batch.size() < BATCH && groups.hasNext()) {
+      check(groups.next()).ifPresent(batch::add);
+    }
+  }
+
+  private static void emit(List<Copy> batch, SinkWithUse sink) {
+    try {
+      for (Copy copy : batch) {
+        sink.accept(copy.file(), copy.use());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Takes all that refers to one target, and returns the copy to make, if there is one. */
+  private Optional<Copy> check(List<byte[]> group) {
     StoragePair sides = rewrite.sides();
-    for (List<byte[]> group : sorter.groups()) {
-      List<PathReference> references = new ArrayList<>(group.size());
-      group.forEach(record -> references.add(PathReference.of(record)));
-      if (references.size() > 1) {
-        checkCollisions(references);
-        checkDormantDeletes(references);
-      }
-      checkRemoved(references, group.get(0));
-      PathReference first = references.get(0);
-      PathReference last = references.get(references.size() - 1);
-      if (last.role() == SOURCE_FILE) {
-        Stream.concat(
-                liveSources(references).stream(),
-                rewrite.stager().claimant(new Unpacker(group.get(0)).text()).stream())
-            .filter(
-                other ->
-                    !sides
-                        .source()
-                        .canonical(other)
-                        .equals(sides.source().canonical(last.source())))
-            .forEach(
-                other ->
-                    rewrite
-                        .problems()
-                        .refusals()
-                        .add(
-                            new IcetugException(
-                                ErrorCode.TARGET_COLLISION,
-                                last.source(),
-                                "%s would be copied onto %s, which is itself a file of the source."
-                                    .formatted(other, last.source()),
-                                "Choose a target outside the source's folders.")));
-      }
-      if (first.role() == COPY) {
-        String target = rewrite.relocation().map().mapOrKeep(first.source());
-        String place = new Unpacker(group.get(0)).text();
-        rewrite.stager().claimant(place).ifPresent(other -> refuseCollision(first.source(), other));
-        // Any tool that copies a file onto itself may destroy it.
-        if (!place.equals(sides.source().canonical(first.source()))
-            || !sides.haveSameView(target)) {
-          boolean inHead = references.stream().anyMatch(reference -> reference.role() == IN_HEAD);
-          sink.accept(
-              new PlannedFile(
-                  FileKind.valueOf(first.detail()), first.source(), target, first.size()),
-              inHead ? LastingFirst.Use.HEAD_OF_A_REF : LastingFirst.Use.HISTORY);
-        }
+    List<PathReference> references = new ArrayList<>(group.size());
+    group.forEach(record -> references.add(PathReference.of(record)));
+    if (references.size() > 1) {
+      checkCollisions(references);
+      checkDormantDeletes(references);
+    }
+    checkRemoved(references, group.get(0));
+    PathReference first = references.get(0);
+    PathReference last = references.get(references.size() - 1);
+    if (last.role() == SOURCE_FILE) {
+      Stream.concat(
+              liveSources(references).stream(),
+              rewrite.stager().claimant(new Unpacker(group.get(0)).text()).stream())
+          .filter(
+              other ->
+                  !sides.source().canonical(other).equals(sides.source().canonical(last.source())))
+          .forEach(
+              other ->
+                  rewrite
+                      .problems()
+                      .refusals()
+                      .add(
+                          new IcetugException(
+                              ErrorCode.TARGET_COLLISION,
+                              last.source(),
+                              "%s would be copied onto %s, which is itself a file of the source."
+                                  .formatted(other, last.source()),
+                              "Choose a target outside the source's folders.")));
+    }
+    if (first.role() == COPY) {
+      String target = rewrite.relocation().map().mapOrKeep(first.source());
+      String place = new Unpacker(group.get(0)).text();
+      rewrite.stager().claimant(place).ifPresent(other -> refuseCollision(first.source(), other));
+      // Any tool that copies a file onto itself may destroy it.
+      if (!place.equals(sides.source().canonical(first.source())) || !sides.haveSameView(target)) {
+        boolean inHead = references.stream().anyMatch(reference -> reference.role() == IN_HEAD);
+        return Optional.of(
+            new Copy(
+                new PlannedFile(
+                    FileKind.valueOf(first.detail()), first.source(), target, first.size()),
+                inHead ? LastingFirst.Use.HEAD_OF_A_REF : LastingFirst.Use.HISTORY));
       }
     }
+    return Optional.empty();
   }
 
   private void checkCollisions(List<PathReference> references) {

@@ -15,7 +15,7 @@ import org.apache.commons.compress.compressors.deflate.DeflateParameters;
 /** Raw deflate, by libdeflate where its native library loads and by the JDK elsewhere. */
 public final class Deflate implements Compression {
   /** With large blocks, manifests are then within 2% of the size that Iceberg's level 9 gives. */
-  private static final int LEVEL = 5;
+  private static final int LEVEL = 4;
 
   private static final boolean NATIVE_LOADS = nativeLoads();
   private static final ThreadLocal<LibdeflateCompressor> COMPRESSOR =
