@@ -38,8 +38,9 @@ final class JobArguments {
   JobArguments(CommandLine.ParseResult parsed, Invocation invocation) {
     this.job = JobFile.read(parsed.matchedOptionValue(JobOption.NAME, ""));
     this.command = parsed.commandSpec();
-    this.ofOtherEngines = new JobEngines(job, parsed).excludedKeys();
+
     this.variables = new Variables(invocation.environment());
+    this.ofOtherEngines = new JobEngines(job, parsed, variables).excludedKeys();
     this.redactor = invocation.terminal().redactor();
     for (OptionSpec option : parsed.matchedOptions()) {
       typed.add(option.longestName().replaceFirst("^-+", ""));

@@ -1,5 +1,6 @@
 package dev.icetug.cli;
 
+import dev.icetug.core.text.Variables;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,9 +16,11 @@ final class JobEngines {
   private static final String MAPREDUCE = "mapreduce";
 
   private final JobFile job;
+  private final Variables variables;
   private final CommandLine.ParseResult parsed;
 
-  JobEngines(JobFile job, CommandLine.ParseResult parsed) {
+  JobEngines(JobFile job, CommandLine.ParseResult parsed, Variables variables) {
+    this.variables = variables;
     this.job = job;
     this.parsed = parsed;
   }
@@ -66,9 +69,8 @@ final class JobEngines {
 
   private boolean inFile(String key, String value) {
     return job.entries().stream()
-        .anyMatch(
-            entry ->
-                entry.key().equals(key)
-                    && entry.values().stream().anyMatch(value::equalsIgnoreCase));
+        .filter(entry -> entry.key().equals(key))
+        .flatMap(entry -> entry.values().stream())
+        .anyMatch(written -> value.equalsIgnoreCase(variables.expandKnown(written).strip()));
   }
 }

@@ -45,7 +45,12 @@ class JobFileTest {
   }
 
   private Cli.Run run(String command, Path job, Object... more) {
-    return Cli.runIn(Map.of("LAKE", dir + "/new", "PASSWORD", SECRET), command, "--job", job, more);
+    return Cli.runIn(
+        Map.of("LAKE", dir + "/new", "PASSWORD", SECRET, "ENGINE", "distcp"),
+        command,
+        "--job",
+        job,
+        more);
   }
 
   @Test
@@ -95,7 +100,7 @@ class JobFileTest {
   @Test
   void theBandwidthOfDistCpsMapsIsNoLimitForAWholeRun() throws IOException {
     run("migrate", job("bandwidth: -1\n"), "--engine", "local").exits(2).says("--bandwidth");
-    Path job = job("engine: distcp\nbandwidth: -1\nrounds: 1\n");
+    Path job = job("engine: ${env:ENGINE}\nbandwidth: -1\nrounds: 1\n");
 
     run("migrate", job, "--engine", "local").exits(0);
     run("replicate", job).exits(0);

@@ -28,6 +28,16 @@ public record Variables(Map<String, String> environment) {
             });
   }
 
+  /** Leaves a reference to an unset variable as it is. */
+  public String expandKnown(String text) {
+    return REFERENCE
+        .matcher(text)
+        .replaceAll(
+            reference ->
+                Matcher.quoteReplacement(
+                    environment.getOrDefault(reference.group(1), reference.group())));
+  }
+
   /** The variables that a text refers to and that are set. */
   public Map<String, String> usedIn(String text) {
     Map<String, String> used = new HashMap<>();
