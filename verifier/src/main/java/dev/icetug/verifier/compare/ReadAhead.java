@@ -44,6 +44,7 @@ public final class ReadAhead {
       Optional<ScanPlan> source = ignored.read(Side.SOURCE, "", () -> plans.plan(Side.SOURCE, id));
       Optional<ScanPlan> target = ignored.read(Side.TARGET, "", () -> plans.plan(Side.TARGET, id));
       Predicate<ScanTask> sampled = plans.sampler(source, target, ignored);
+      work.startSnapshot();
       if (comparison.source().live().isPresent()) {
         source.ifPresent(plan -> add(Side.SOURCE, plan, sampled, work));
       }

@@ -25,8 +25,12 @@ public final class KeyTable {
   private long size;
 
   public KeyTable(long expectedKeys) {
-    this.capacity = Long.highestOneBit(Math.min(Math.max(expectedKeys, 16), 1L << 27) * 3);
+    this.capacity = capacityFor(expectedKeys);
     this.segments = allocate(capacity);
+  }
+
+  private static long capacityFor(long keys) {
+    return Long.highestOneBit(Math.min(Math.max(keys, 16), 1L << 27) * 3);
   }
 
   private static LongBuffer[] allocate(long slots) {
@@ -88,7 +92,16 @@ public final class KeyTable {
    * What the table costs a cache. A mapped one is charged too, so that its file is let go in time.
    */
   public int weight() {
-    return (int) Math.min(capacity, MAX_HEAP_SLOTS) * SLOT_LONGS * Long.BYTES;
+    return weightOfSlots(capacity);
+  }
+
+  /** The {@link #weight} of a table that is made for so many keys. */
+  public static int weightFor(long keys) {
+    return weightOfSlots(capacityFor(keys));
+  }
+
+  private static int weightOfSlots(long slots) {
+    return (int) Math.min(slots, MAX_HEAP_SLOTS) * SLOT_LONGS * Long.BYTES;
   }
 
   /** Never zero, which marks a free slot. */
