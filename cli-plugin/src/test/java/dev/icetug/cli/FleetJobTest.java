@@ -154,6 +154,37 @@ class FleetJobTest {
   }
 
   @Test
+  void aFileThatIsReplacedAfterTheJobReadItIsReadAgain() {
+    run("migrate").exits(0);
+    Set<String> read = ConcurrentHashMap.newKeySet();
+    AtomicBoolean first = new AtomicBoolean(true);
+
+    // With one thread the job takes the tables in order.
+    Cli.Run run =
+        runWith(
+            (call, path) -> {
+              read.add(path);
+              if (path.contains("/t2/") && first.getAndSet(false)) {
+                assertThat(read).contains(copyOfDataFile(0).toString());
+                Disk.flip(copyOfDataFile(0), 20);
+              }
+            },
+            "verify",
+            List.of("--level", "bytes", "--engine", "mapreduce", "--maps", "1", "--threads", "1"));
+
+    assertThat(run.exits(1).table().findValuesAsText("code")).contains("BYTES_DIFFER");
+  }
+
+  @Test
+  void filesThatWereThereBeforeAreCountedOnce() throws IOException {
+    Disk.copyFile(Path.of(tables.get(0).fileOf(1).location()), copyOfDataFile(0));
+
+    Cli.Run run = run("migrate", inJob("bytes")).exits(0);
+
+    assertThat(run.table().at("/copy/already_there").asInt()).isOne();
+  }
+
+  @Test
   void verifyFindsInOneJobWhatItFindsInProcess() throws IOException {
     String copy = run("migrate").exits(0).json().at("/tables/1/target_metadata").asText();
     new Tamper(copy).avro(copyOfDataFile(1), rows -> rows.get(0).put("id", 9L));

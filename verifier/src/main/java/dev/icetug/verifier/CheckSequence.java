@@ -219,14 +219,16 @@ final class CheckSequence implements AutoCloseable {
       return 0;
     }
     Optional<JobResults> ready =
-        shared.filter(job -> job.reaches(sides)).flatMap(job -> job.resultsOf(comparison));
+        shared
+            .filter(job -> job.reaches(sides))
+            .flatMap(job -> job.resultsOf(comparison, files.versions()));
     if (ready.isPresent()) {
       return finishWith(ready.get());
     }
     try (VerifyJob own = new VerifyJob(sides, options.job().get())) {
       addReadsTo(own);
       own.run(comparison.target().document().location(), context);
-      return finishWith(own.resultsOf(comparison).orElseThrow());
+      return finishWith(own.resultsOf(comparison, files.versions()).orElseGet(JobResults::none));
     }
   }
 
@@ -236,7 +238,7 @@ final class CheckSequence implements AutoCloseable {
         rows.readAhead(files).addTo(work);
       }
       files.addDeferredTo(work);
-      job.add(comparison, work);
+      job.add(comparison, work, files.versions());
     }
   }
 

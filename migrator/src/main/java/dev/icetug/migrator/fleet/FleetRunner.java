@@ -104,6 +104,11 @@ public final class FleetRunner {
     }
   }
 
+  /** Whether every further table will fail without being tried. */
+  boolean isHalted() {
+    return halt != null;
+  }
+
   /** Whether a table that stopped for this reason is skipped. The one table of a run never is. */
   public boolean isSkip(IcetugException reason) {
     return !single && reason.code() == ErrorCode.NOT_A_TABLE;

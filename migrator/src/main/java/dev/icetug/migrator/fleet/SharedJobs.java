@@ -72,6 +72,8 @@ final class SharedJobs {
           starts.put(task.ref(), start);
           return start;
         });
-    job.runOrWarn(fleet.context());
+    if (!fleet.runner().isHalted()) {
+      job.runOrWarn(fleet.context());
+    }
   }
 }

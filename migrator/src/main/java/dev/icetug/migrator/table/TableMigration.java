@@ -1,6 +1,7 @@
 package dev.icetug.migrator.table;
 
 import dev.icetug.copy.CopyList;
+import dev.icetug.copy.CopyResult;
 import dev.icetug.copy.Replacements;
 import dev.icetug.copy.SharedDistCp;
 import dev.icetug.core.ErrorCode;
@@ -176,7 +177,9 @@ public final class TableMigration {
       }
       rewrite = Optional.empty();
     }
-    return new HeadStart(rewrite, record.copied(), Optional.of(job));
+    // The table's own copy counts the files that were there before.
+    CopyResult copied = new CopyResult(record.copied().copied(), record.copied().bytes(), 0, 0, 0);
+    return new HeadStart(rewrite, copied, Optional.of(job));
   }
 
   private Optional<StagedRewrite> copyAhead(

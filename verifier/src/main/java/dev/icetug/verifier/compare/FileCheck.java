@@ -59,6 +59,7 @@ public final class FileCheck implements AutoCloseable {
   private final AttributeCheck attributes;
   private final SpillSorter files = new SpillSorter();
   private final SpillSorter deferred = new SpillSorter();
+  private final FileVersions versions = new FileVersions();
   private final KeyTable equalPairs = new KeyTable(0);
   private final FileCounts sourceFiles = new FileCounts();
   private final FileCounts targetFiles = new FileCounts();
@@ -218,6 +219,9 @@ public final class FileCheck implements AutoCloseable {
             location,
             () -> {
               FileInfo info = table.file(location).orElse(null);
+              if (info != null && comparison.options().job().isPresent()) {
+                versions.add(side, location, info);
+              }
               return new Lookup(info, info == null);
             })
         .orElse(new Lookup(null, false));
@@ -382,6 +386,11 @@ public final class FileCheck implements AutoCloseable {
     }
   }
 
+  /** Kept only where a job is to read the files. */
+  public FileVersions versions() {
+    return versions;
+  }
+
   public FileCounts sourceFiles() {
     return sourceFiles;
   }
@@ -399,5 +408,6 @@ public final class FileCheck implements AutoCloseable {
   public void close() {
     files.close();
     deferred.close();
+    versions.close();
   }
 }

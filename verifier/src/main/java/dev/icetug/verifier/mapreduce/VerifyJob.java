@@ -15,8 +15,10 @@ import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
+import dev.icetug.verifier.compare.FileVersions;
 import dev.icetug.verifier.compare.JobResults;
 import dev.icetug.verifier.compare.VerifyContext;
+import dev.icetug.verifier.spill.KeyTable;
 import dev.icetug.verifier.work.WorkList;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -78,6 +80,7 @@ public final class VerifyJob implements AutoCloseable {
   private final Set<String> tableIds = ConcurrentHashMap.newKeySet();
   private final Set<String> sourceRoots = new ConcurrentSkipListSet<>();
   private final Set<String> targetRoots = new ConcurrentSkipListSet<>();
+  private final KeyTable versions = new KeyTable(0);
   private boolean succeeded;
 
   public VerifyJob(StoragePair sides, JobOptions options) {
@@ -95,7 +98,10 @@ public final class VerifyJob implements AutoCloseable {
   }
 
   /** Safe for concurrent use. */
-  public void add(VerifyContext comparison, WorkList work) {
+  public void add(VerifyContext comparison, WorkList work, FileVersions files) {
+    synchronized (versions) {
+      files.addTo(versions);
+    }
     for (Mapping mapping : comparison.scope().map().mappings()) {
       sourceRoots.add(rootOf(sides.source(), mapping.from()));
       targetRoots.add(rootOf(sides.target(), mapping.to()));
@@ -111,14 +117,19 @@ public final class VerifyJob implements AutoCloseable {
     return address.substring(0, Locations.pathStart(address)) + "/";
   }
 
-  /** Empty unless the table was added and the job has succeeded. */
-  public Optional<JobResults> resultsOf(VerifyContext comparison) {
+  /**
+   * Empty unless the table was added, the job has succeeded, and none of the table's files has been
+   * replaced since. Hours may lie between the job and a table's turn.
+   */
+  public Optional<JobResults> resultsOf(VerifyContext comparison, FileVersions files) {
     String id = JobTable.of(comparison).id();
-    return succeeded && tableIds.contains(id) ? Optional.of(output.of(id)) : Optional.empty();
+    boolean holds = succeeded && tableIds.contains(id) && !files.anyChangedSince(versions);
+    return holds ? Optional.of(output.of(id)) : Optional.empty();
   }
 
   /** No job is started if there is nothing to read. {@code subject} goes into its name. */
   public void run(String subject, RunContext context) {
+    context.cancellation().check();
     if (!input.isEmpty()) {
       ClusterJob cluster = new ClusterJob(sides, sourceRoots, targetRoots, options, PACKAGES);
       cluster.conf().setBoolean("mapreduce.job.user.classpath.first", true);
