@@ -26,16 +26,21 @@ final class ColumnBatches implements FieldReader {
   private final RowBytes decoded = new RowBytes();
 
   private @Nullable ColumnPages pages;
-  private @Nullable CopiedDictionary dictionary;
+
   private ColumnPages.@Nullable Page page;
   private int leftInPage;
 
   private int[] repetitions = {};
   private int[] definitions = {};
+  private int[] ids = {};
   private int[] starts = {};
   private int[] ends = {};
   private RowBytes values = decoded;
   private int count;
+
+  /** Long values are decoded a part of the batch at a time. */
+  private int decodedUpTo;
+
   private int at;
 
   ColumnBatches(ColumnDescriptor column, ValueCopier copier) {
@@ -55,9 +60,10 @@ final class ColumnBatches implements FieldReader {
     definitions = new int[size];
     starts = new int[size];
     ends = new int[size];
-    pages = new ColumnPages(column, rowGroup.getPageReader(column));
-    dictionary =
-        pages.dictionary().flatMap(found -> CopiedDictionary.of(found, copier)).orElse(null);
+    ids = new int[size];
+    pages = new ColumnPages(column, rowGroup.getPageReader(column), copier);
+    count = 0;
+    decodedUpTo = 0;
     leftInPage = 0;
     decodeBatch();
   }
@@ -69,7 +75,7 @@ final class ColumnBatches implements FieldReader {
     }
     pages = null;
     page = null;
-    dictionary = null;
+
     values = decoded;
   }
 
@@ -122,12 +128,20 @@ final class ColumnBatches implements FieldReader {
 
   private void advance() {
     at++;
-    if (at == count) {
-      try {
-        decodeBatch();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+    if (at == decodedUpTo) {
+      decodeMore();
+    }
+  }
+
+  private void decodeMore() {
+    if (at < count) {
+      decodeValues(requireNonNull(requireNonNull(page).values()));
+      return;
+    }
+    try {
+      decodeBatch();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -143,53 +157,51 @@ final class ColumnBatches implements FieldReader {
       leftInPage = page.entries();
     }
     ColumnPages.Page current = requireNonNull(page);
-    int most = Math.min(leftInPage, definitions.length);
-    if (current.usesDictionary() && dictionary != null) {
-      count = lookUp(current, dictionary, most);
-    } else {
-      count = decode(current, most);
-    }
-    if (column.getMaxRepetitionLevel() > 0) {
-      for (int i = 0; i < count; i++) {
-        repetitions[i] = current.repetitions().next();
-      }
-    }
+    count = Math.min(leftInPage, definitions.length);
     leftInPage -= count;
+    if (column.getMaxRepetitionLevel() > 0) {
+      current.repetitions().read(repetitions, count);
+    }
+    if (defined > 0) {
+      current.definitions().read(definitions, count);
+    }
+    if (current.ids() != null) {
+      lookUpValues(current.ids(), requireNonNull(pages).dictionary());
+    } else {
+      decodeValues(requireNonNull(current.values()));
+    }
   }
 
-  private int lookUp(ColumnPages.Page current, CopiedDictionary known, int most)
-      throws IOException {
-    ValuesReader ids = current.values();
-    int[] offsets = known.offsets();
-    values = known.bytes();
-    for (int i = 0; i < most; i++) {
-      if (readDefinition(current, i)) {
-        int id = ids.readValueDictionaryId();
+  private void lookUpValues(RunLengths stored, CopiedDictionary dictionary) {
+    int present = 0;
+    for (int i = 0; i < count; i++) {
+      present += definitions[i] == defined ? 1 : 0;
+    }
+    stored.read(ids, present);
+    int[] offsets = dictionary.offsets();
+    int next = 0;
+    for (int i = 0; i < count; i++) {
+      if (definitions[i] == defined) {
+        int id = ids[next++];
         starts[i] = offsets[id];
         ends[i] = offsets[id + 1];
       }
     }
-    return most;
+    values = dictionary.bytes();
+    decodedUpTo = count;
   }
 
-  private int decode(ColumnPages.Page current, int most) throws IOException {
-    ValuesReader in = current.values();
+  private void decodeValues(ValuesReader in) {
     values = decoded.cutTo(0);
-    int done = 0;
-    while (done < most && decoded.length() < MAX_BYTES) {
-      if (readDefinition(current, done)) {
-        starts[done] = decoded.length();
+    int entry = at;
+    while (entry < count && decoded.length() < MAX_BYTES) {
+      if (definitions[entry] == defined) {
+        starts[entry] = decoded.length();
         copier.copy(in, decoded);
-        ends[done] = decoded.length();
+        ends[entry] = decoded.length();
       }
-      done++;
+      entry++;
     }
-    return done;
-  }
-
-  /** Returns whether the entry has a value. */
-  private boolean readDefinition(ColumnPages.Page current, int entry) throws IOException {
-    definitions[entry] = defined == 0 ? 0 : current.definitions().next();
-    return definitions[entry] == defined;
+    decodedUpTo = entry;
   }
 }

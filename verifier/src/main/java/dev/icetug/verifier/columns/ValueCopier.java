@@ -27,6 +27,8 @@ interface ValueCopier {
   void copy(ValuesReader in, RowBytes out);
 
   /**
+   * The copier for a column of a table and its column in a file.
+   *
    * @throws NotCovered unless the column is stored in one of the usual ways for its type
    */
   static ValueCopier of(Type type, PrimitiveType stored) {

@@ -85,6 +85,7 @@ final class ParquetPositions {
         .orElseThrow(() -> new IOException("it has no " + name + " column"));
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private static Set<Binary> readGroup(
       ParquetFileReader reader, MessageType schema, PositionDeletes.Visitor visitor)
       throws IOException {
@@ -98,15 +99,18 @@ final class ParquetPositions {
               reader.getFileMetaData().getCreatedBy());
       ColumnReader paths = store.getColumnReader(schema.getColumns().get(0));
       ColumnReader positions = store.getColumnReader(schema.getColumns().get(1));
+      Binary last = null;
       Binary previous = null;
       String path = "";
       for (long left = pages.getRowCount(); left > 0; left--) {
         Binary current = paths.getBinary();
-        if (!current.equals(previous)) {
+        // A dictionary gives the same object each time, which saves comparing the bytes.
+        if (current != last && !current.equals(previous)) {
           previous = current.copy();
           distinct.add(previous);
           path = current.toStringUsingUTF8();
         }
+        last = current;
         visitor.deleted(path, positions.getLong());
         paths.consume();
         positions.consume();

@@ -35,6 +35,8 @@ public final class FileWorker {
   }
 
   /**
+   * Gives the results of all the reads of one file.
+   *
    * @param equalSources more source files that have been proven to equal the target's
    * @throws IcetugException if a file cannot be read
    */

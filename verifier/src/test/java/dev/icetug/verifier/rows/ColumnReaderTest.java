@@ -263,10 +263,25 @@ class ColumnReaderTest {
   }
 
   @Test
+  void longValuesReadTheSame() throws IOException {
+    MessageType stored =
+        MessageTypeParser.parseMessageType("message m { optional binary c (STRING); }");
+    Schema schema = new Schema(Types.NestedField.optional(1, "c", Types.StringType.get()));
+    List<Group> rows = new ArrayList<>();
+    for (int i = 0; i < 700; i++) {
+      Group row = new SimpleGroup(stored);
+      rows.add(i % 3 == 0 ? row : row.append("c", Integer.toString(i).repeat(3 * i)));
+    }
+
+    assertSame(writeForeign(stored, rows, WriterVersion.PARQUET_1_0, schema), rowsOf(schema));
+  }
+
+  @Test
   void aMapThatRepeatsAKeyIsLeftToIceberg() throws IOException {
     MessageType stored =
         MessageTypeParser.parseMessageType(
-            "message m { optional group c (MAP) { repeated group key_value { required int32 key; optional int32 value; } } }");
+            "message m { optional group c (MAP) { repeated group key_value { required int32 key;"
+                + " optional int32 value; } } }");
     Schema schema =
         new Schema(
             Types.NestedField.optional(
