@@ -77,9 +77,9 @@ final class MixedTable {
   private Type nested(int number) {
     return switch (number % 4) {
       case 0 -> struct();
-      case 1 -> Types.ListType.ofOptional(++lastId, primitive());
-      case 2 -> Types.MapType.ofOptional(++lastId, ++lastId, Types.StringType.get(), primitive());
-      default -> Types.ListType.ofOptional(++lastId, struct());
+      case 1 -> Types.ListType.ofOptional(nextId(), primitive());
+      case 2 -> Types.MapType.ofOptional(nextId(), nextId(), Types.StringType.get(), primitive());
+      default -> Types.ListType.ofOptional(nextId(), struct());
     };
   }
 
@@ -92,8 +92,12 @@ final class MixedTable {
   }
 
   private Types.NestedField field(Type type) {
-    lastId++;
-    return Types.NestedField.optional(lastId, "c" + lastId, type);
+    int id = nextId();
+    return Types.NestedField.optional(id, "c" + id, type);
+  }
+
+  private int nextId() {
+    return ++lastId;
   }
 
   /** Every other file has so few distinct values that its columns are dictionaries. */

@@ -109,7 +109,9 @@ public final class Workloads {
             table
                 .io()
                 .newOutputFile(table.location() + "/metadata/" + new UUID(number, 0) + "-m0.avro"),
-            null);
+            null,
+            // Ten million entries would take half an hour at Iceberg's default level.
+            withFiles ? Map.of() : Map.of(TableProperties.AVRO_COMPRESSION_LEVEL, "1"));
     try (writer) {
       for (int i = 0; i < entries; i++) {
         Metrics metrics =

@@ -63,7 +63,7 @@ public final class RandomRows {
   private List<Types.NestedField> fields(int count, int depth) {
     List<Types.NestedField> fields = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      int id = ++lastId;
+      int id = nextId();
       Type type = type(depth);
       fields.add(
           random.nextInt(3) == 0
@@ -77,11 +77,15 @@ public final class RandomRows {
   private Type type(int depth) {
     return switch (depth == 0 ? -1 : random.nextInt(10)) {
       case 0 -> Types.StructType.of(fields(1 + random.nextInt(3), depth - 1));
-      case 1 -> Types.ListType.ofOptional(++lastId, type(depth - 1));
-      case 2 -> Types.ListType.ofRequired(++lastId, type(depth - 1));
-      case 3 -> Types.MapType.ofOptional(++lastId, ++lastId, keyType(), type(depth - 1));
+      case 1 -> Types.ListType.ofOptional(nextId(), type(depth - 1));
+      case 2 -> Types.ListType.ofRequired(nextId(), type(depth - 1));
+      case 3 -> Types.MapType.ofOptional(nextId(), nextId(), keyType(), type(depth - 1));
       default -> PRIMITIVES.get(random.nextInt(PRIMITIVES.size()));
     };
+  }
+
+  private int nextId() {
+    return ++lastId;
   }
 
   private Type keyType() {
