@@ -43,7 +43,8 @@ final class MigrateCommand implements Subcommand {
       paramLabel = "ENGINE",
       order = 21,
       description =
-          "local (the default), or mapreduce to read the bytes and rows of all tables in one Hadoop job.")
+          "local (the default), or mapreduce to read the bytes and rows of all tables in one Hadoop"
+              + " job.")
   private VerifyCommand.Engine verifyEngine = VerifyCommand.Engine.LOCAL;
 
   @Option(
@@ -133,7 +134,8 @@ final class MigrateCommand implements Subcommand {
     if (verifyEngine == VerifyCommand.Engine.MAPREDUCE) {
       if (level == null || level == VerifyOptions.Level.STRUCTURE) {
         throw IcetugException.usage(
-            "--verify-engine mapreduce reads bytes and rows, and the level structure reads neither.",
+            "--verify-engine mapreduce reads bytes and rows, and the level structure reads"
+                + " neither.",
             "Add --verify bytes or --verify rows.");
       }
       request.verifyJob(copying.job.options());
