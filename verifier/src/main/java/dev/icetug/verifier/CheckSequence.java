@@ -257,5 +257,6 @@ final class CheckSequence implements AutoCloseable {
   @Override
   public void close() {
     files.close();
+    rows.close();
   }
 }

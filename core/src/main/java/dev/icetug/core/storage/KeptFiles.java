@@ -13,15 +13,24 @@ import java.util.concurrent.ConcurrentHashMap;
  * store. Safe for concurrent use.
  */
 public final class KeptFiles implements AutoCloseable {
-  private final SpillBuffer buffer = new SpillBuffer(SpillBuffer.defaultBudget());
+  private final SpillBuffer buffer;
   private final Map<String, SpillBuffer.Saved> files = new ConcurrentHashMap<>();
+
+  public KeptFiles() {
+    this(SpillBuffer.defaultBudget());
+  }
+
+  /** Files past so many bytes are kept on disk. */
+  public KeptFiles(long memoryBudget) {
+    this.buffer = new SpillBuffer(memoryBudget);
+  }
 
   /** Saves the file, and closes the input. */
   public void keep(String location, SeekableInput content) {
     files.put(location, buffer.save(content));
   }
 
-  Optional<SeekableInput> open(String location) {
+  public Optional<SeekableInput> open(String location) {
     return Optional.ofNullable(files.get(location)).map(SpillBuffer.Saved::open);
   }
 

@@ -30,11 +30,11 @@ public final class ReadAhead {
   /** It still ends the reading once a store seems to be down. */
   private final Findings ignored = new Findings();
 
-  ReadAhead(VerifyContext comparison, FileCheck files, RememberedReads known) {
+  ReadAhead(VerifyContext comparison, RowPlans plans, FileCheck files, RememberedReads known) {
     this.comparison = comparison;
     this.files = files;
     this.known = known;
-    this.plans = new RowPlans(comparison);
+    this.plans = plans;
     this.parallel = comparison.run().parallel();
   }
 

@@ -37,7 +37,7 @@ import java.util.stream.Stream;
 /**
  * Reads the rows of both sides, compares them by partition, and traces a difference to its files.
  */
-public final class RowCheck {
+public final class RowCheck implements AutoCloseable {
   private static final int TRACED_PARTITIONS = 20;
 
   private record Read(ScanTask task, RowDigest digest) {}
@@ -67,7 +67,7 @@ public final class RowCheck {
 
   /** What it digests, {@link #run} need not read. */
   public ReadAhead readAhead(FileCheck files) {
-    return new ReadAhead(comparison, files, known);
+    return new ReadAhead(comparison, plans, files, known);
   }
 
   public void run(JobResults fromJob) {
@@ -326,5 +326,10 @@ public final class RowCheck {
         List.copyOf(checks),
         new Verification.Coverage(read.files(), all.files(), read.bytes(), all.bytes(), 0),
         comparison.decoded().plus(job.decoded()));
+  }
+
+  @Override
+  public void close() {
+    plans.close();
   }
 }

@@ -17,7 +17,17 @@ import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
 /** Says which snapshots, and which of their files, a comparison of rows reads. */
-record RowPlans(VerifyContext comparison) {
+final class RowPlans implements AutoCloseable {
+  private final VerifyContext comparison;
+  private final KeptManifests sourceManifests;
+  private final KeptManifests targetManifests;
+
+  RowPlans(VerifyContext comparison) {
+    this.comparison = comparison;
+    this.sourceManifests = new KeptManifests(comparison.source());
+    this.targetManifests = new KeptManifests(comparison.target());
+  }
+
   List<Long> snapshotIds() {
     TableDocument target = comparison.target().document();
     if (isAhead()) {
@@ -51,7 +61,11 @@ record RowPlans(VerifyContext comparison) {
         isAhead() && table.document().schemas().containsKey(ofSource)
             ? ofSource
             : table.document().schemaIdOf(snapshot);
-    return new ScanPlan(table, snapshot, table.pathKey(), schemaId);
+    return new ScanPlan(
+        side == Side.SOURCE ? sourceManifests : targetManifests,
+        snapshot,
+        table.pathKey(),
+        schemaId);
   }
 
   /** Picks the same files on both sides, and always at least one. */
@@ -74,5 +88,11 @@ record RowPlans(VerifyContext comparison) {
                     comparison.run().parallel(),
                     task -> lowest.accumulate(sampleValue.applyAsDouble(task))));
     return task -> sampleValue.applyAsDouble(task) <= Math.max(options.sample(), lowest.get());
+  }
+
+  @Override
+  public void close() {
+    sourceManifests.close();
+    targetManifests.close();
   }
 }
