@@ -4,9 +4,9 @@ import sqlite3
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench import ICETUG, Bench, require, run_java
@@ -65,65 +65,86 @@ def create_lake(bench: Bench, tables: int) -> list[object]:
     ]
 
 
-@contextmanager
-def replicating(bench: Bench, lake: list[object], tables: int) -> Iterator[Replication]:
+@dataclass(frozen=True)
+class Observation:
+    """The median of what one run of replicate was watched for, and what else was seen."""
+
+    seconds: float
+    remark: str
+
+
+def observe(
+    bench: Bench, options: list[object], watch: Callable[[Replication], Observation]
+) -> Cost:
+    """Runs replicate once. The wall time of the result is the observed one."""
     metrics = bench.work / "icetug.prom"
-    command = [ICETUG, "replicate", *lake, "--every", "1s", "--metrics-file", metrics]
+    metrics.unlink(missing_ok=True)
+    command = [ICETUG, "replicate", *options, "--metrics-file", metrics]
     words = ["env", f"ICETUG_OPTS={HEAP}", *map(str, command)]
     started = time.monotonic()
     with (bench.work / "log").open("wb") as log:
         process = subprocess.Popen(words, stdout=log, stderr=log)
     try:
         replication = Replication(process, metrics)
-        replication.wait_until_current(tables)
-        yield replication
+        seen = watch(replication)
         require(not any(replication.values("failures_total")), "A table has failed")
     finally:
         process.terminate()
         cost = cost_of(process, started)
     require(process.returncode == 0, f"replicate ended with {process.returncode}")
-    bench.report("replicate, from start to end", cost)
+    return replace(cost, wall=seen.seconds, output=f"{seen.remark}; ran for {cost.wall:.0f} s")
 
 
-def idle_migrate(lake: list[object]) -> Cost:
-    """What a scheduler that repeats migrate pays each time, at the least."""
+def migrate(lake: list[object]) -> Cost:
     return measure([ICETUG, "migrate", *lake, "--json"])
+
+
+def report(bench: Bench, what: str, ours: Cost, lake: list[object]) -> None:
+    """The peer is what a scheduler that repeats migrate pays each time, at the least."""
+    bench.report(what, ours, ours.output)
+    peer = bench.median(lambda: migrate(lake))
+    bench.report("migrate, nothing new", peer, f"{peer.wall / max(ours.wall, 0.001):.1f}x as long")
 
 
 def lag(bench: Bench) -> None:
     """The time from a commit to its registration, at ten commits a second."""
-    tables, commits = scaled(bench, 200), scaled(bench, 1200)
+    tables, commits = scaled(bench, 200), scaled(bench, 600)
     lake = create_lake(bench, tables)
-    with replicating(bench, lake, tables):
+    migrate(lake)
+
+    def watch(replication: Replication) -> Observation:
+        replication.wait_until_current(tables)
         output = run_java("BusyLake", "commit", bench.work, tables, commits).output
-    figures = [line.split() for line in output.splitlines()]
-    lags = [int(value) / 1000 for name, value in figures if name == "lag"]
-    seconds = next(float(value) for name, value in figures if name == "seconds")
-    require(len(lags) == commits, "Not every commit arrived")
-    median, p99 = statistics.median(lags), statistics.quantiles(lags, n=100, method="inclusive")[98]
-    bench.say(
-        f"{commits / seconds:.1f} commits a second",
-        f"median {median:.2f} s, 99th percentile {p99:.2f} s, longest {max(lags):.2f} s",
-    )
-    peer = bench.median(lambda: idle_migrate(lake))
-    bench.report("migrate, nothing new", peer, f"{peer.wall / median:.1f}x the median lag")
+        figures = [line.split() for line in output.splitlines()]
+        lags = [int(value) / 1000 for name, value in figures if name == "lag"]
+        seconds = next(float(value) for name, value in figures if name == "seconds")
+        require(len(lags) == commits, "Not every commit arrived")
+        p99 = statistics.quantiles(lags, n=100, method="inclusive")[98]
+        remark = f"99th percentile {p99:.2f} s at {commits / seconds:.1f} commits a second"
+        return Observation(statistics.median(lags), remark)
+
+    ours = bench.median(lambda: observe(bench, [*lake, "--every", "1s"], watch))
+    report(bench, "median lag", ours, lake)
 
 
 def idle(bench: Bench) -> None:
     """The time of a round and the live heap, while nothing changes."""
     tables, rounds = scaled(bench, 2000), scaled(bench, 1000)
     lake = create_lake(bench, tables)
-    times: list[float] = []
-    heaps: list[float] = []
-    with replicating(bench, lake, tables) as replication:
+    migrate(lake)
+
+    def watch(replication: Replication) -> Observation:
+        replication.wait_until_current(tables)
+        times: list[float] = []
+        heaps: list[str] = []
         first = replication.rounds()
         for share in (0.1, 0.4, 0.7, 1):
             while replication.rounds() < first + share * rounds:
-                time.sleep(1)
+                time.sleep(0.5)
                 times += replication.values("round_seconds")
-            heaps.append(replication.live_heap_mib())
-    median = statistics.median(times)
-    bench.say(f"a round of {tables} tables", f"median {median:.2f} s, longest {max(times):.2f} s")
-    bench.say(f"heap over {rounds} rounds", ", ".join(f"{heap:.1f} MiB" for heap in heaps))
-    peer = bench.median(lambda: idle_migrate(lake))
-    bench.report("migrate, nothing new", peer, f"{peer.wall / max(median, 0.001):.0f}x a round")
+            heaps.append(f"{replication.live_heap_mib():.1f}")
+        remark = f"longest {max(times):.2f} s; live heap {', '.join(heaps)} MiB in {rounds} rounds"
+        return Observation(statistics.median(times), remark)
+
+    ours = bench.median(lambda: observe(bench, [*lake, "--every", "100ms"], watch))
+    report(bench, f"median round of {tables} tables", ours, lake)
