@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,6 +21,7 @@ import java.util.stream.LongStream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestWriter;
@@ -36,6 +38,7 @@ import org.apache.iceberg.types.Types;
 /** Writes one workload: {@code Workloads NAME FOLDER SCALE}. A scale of 1 is the full size. */
 public final class Workloads {
   private static final int WIDE_COLUMNS = 20;
+  private static final int FLEET_THREADS = 16;
 
   private final Path folder;
   private final double scale;
@@ -245,15 +248,24 @@ public final class Workloads {
     TestTable.create(folder, 2).append(1, 2).append(3, 4).append(5, 6).append(7, 8).append(9, 10);
   }
 
-  /** Tables of two appends and a position delete. */
+  /** A commit spends most of its time asleep, so there are many more threads than cores. */
   private void fleet(int tables) {
-    IntStream.range(0, scaled(tables))
-        .parallel()
-        .forEach(
-            i ->
-                TestTable.create(folder.resolve("db" + i % 20).resolve("t" + i), 2)
-                    .append(1, 2, 3)
-                    .append(4, 5)
-                    .deleteByPosition(2));
+    ForkJoinPool threads = new ForkJoinPool(FLEET_THREADS);
+    threads
+        .submit(() -> IntStream.range(0, scaled(tables)).parallel().forEach(this::fleetTable))
+        .join();
+    threads.shutdown();
+  }
+
+  /** Two appends and a Parquet position delete file. */
+  private void fleetTable(int number) {
+    TestTable table = TestTable.create(folder.resolve("db" + number % 20).resolve("t" + number), 2);
+    Random names = new Random(number);
+    DataFile first = emptyFile(table.table(), "all", names).build();
+    DataFile second = emptyFile(table.table(), "all", names).build();
+    table.table().newFastAppend().appendFile(first).commit();
+    table.table().newFastAppend().appendFile(second).commit();
+    DeleteFile deletes = table.positionDeletes(first, List.of(Map.entry(first.location(), 1L)));
+    table.table().newRowDelta().addDeletes(deletes).commit();
   }
 }
