@@ -109,7 +109,8 @@ def rows(bench: Bench) -> None:
     bench.report("verify rows", ours, f"{count:,} rows are left")
     tables = [bench.source, bench.target]
     peers = {"DuckDB": lambda: measure([sys.executable, HERE / "duckdb_peer.py", *tables])}
-    if bench.options.spark_runtime:
+    # Spark cannot read the mixed table, which has a column of the type time.
+    if bench.options.spark_runtime and bench.name != "mixed":
         peers["Spark"] = lambda: spark(bench, "digest", *tables)
     for peer, digest in peers.items():
         theirs = bench.median(digest)

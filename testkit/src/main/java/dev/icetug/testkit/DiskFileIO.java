@@ -1,5 +1,7 @@
 package dev.icetug.testkit;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -48,16 +50,18 @@ public final class DiskFileIO implements FileIO {
 
   @Override
   public OutputFile newOutputFile(String location) {
-    OutputFile file =
-        org.apache.iceberg.Files.localOutput(path(location).toAbsolutePath().toFile());
+    Path path = path(location).toAbsolutePath();
+    OutputFile file = org.apache.iceberg.Files.localOutput(path.toFile());
     return new OutputFile() {
       @Override
       public PositionOutputStream create() {
+        createFolderOf(path);
         return file.create();
       }
 
       @Override
       public PositionOutputStream createOrOverwrite() {
+        createFolderOf(path);
         return file.createOrOverwrite();
       }
 
@@ -71,6 +75,15 @@ public final class DiskFileIO implements FileIO {
         return newInputFile(location);
       }
     };
+  }
+
+  /** Iceberg would create it too, but fails when another thread gets there first. */
+  private static void createFolderOf(Path file) {
+    try {
+      Files.createDirectories(requireNonNull(file.getParent()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
