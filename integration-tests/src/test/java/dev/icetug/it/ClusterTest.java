@@ -445,6 +445,21 @@ class ClusterTest {
   }
 
   @Nested
+  class OnViewFs extends StorageContract {
+    @Override
+    Map<String, String> settings() {
+      Map<String, String> settings = new TreeMap<>(hadoop.settings());
+      settings.put("fs.viewfs.mounttable.lake.link./mounted", hadoop.uri() + "/behind-a-view");
+      return settings;
+    }
+
+    @Override
+    String root() {
+      return "viewfs://lake/mounted";
+    }
+  }
+
+  @Nested
   class OnOzone extends StorageContract {
     @Override
     Map<String, String> settings() {

@@ -25,8 +25,6 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileChecksum;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.FileUtil;
-import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.ParentNotDirectoryException;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
@@ -204,14 +202,8 @@ public final class HadoopStore implements Store {
   }
 
   private void rename(Path from, String address, WriteMode mode) throws IOException {
-    if (mode == WriteMode.REPLACE
-        && isOzone(address)
-        && stat(address).filter(found -> !found.folder()).isPresent()) {
-      overwrite(from, path(address));
-      return;
-    }
     if (mode == WriteMode.REPLACE) {
-      FileUtil.rename(fs, from, path(address), Options.Rename.OVERWRITE);
+      new Replacement(fs, from, path(address)).run();
       return;
     }
     // A plain rename moves the file into a folder of that name, and on some stores replaces a file.
@@ -223,24 +215,6 @@ public final class HadoopStore implements Store {
           ? new FileAlreadyExistsException(address)
           : new IOException("the store refused to rename " + from);
     }
-  }
-
-  private static boolean isOzone(String address) {
-    return List.of("ofs", "o3fs").contains(Locations.scheme(address));
-  }
-
-  /**
-   * Ozone renames onto a file by deleting it first. Writing over it leaves no such gap, since the
-   * old bytes stay until the stream is closed.
-   */
-  private void overwrite(Path from, Path to) throws IOException {
-    try (FSDataInputStream in = fs.open(from)) {
-      // Closing it after a failure would publish a part of the file.
-      FSDataOutputStream out = fs.create(to, true);
-      in.transferTo(out);
-      out.close();
-    }
-    fs.delete(from, false);
   }
 
   @Override
