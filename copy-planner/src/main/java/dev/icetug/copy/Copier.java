@@ -8,6 +8,7 @@ import dev.icetug.core.ErrorCollector;
 import dev.icetug.core.Progress;
 import dev.icetug.core.Quantities;
 import dev.icetug.core.RunContext;
+import dev.icetug.core.io.TemporaryFile;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.plan.FileCounts;
 import dev.icetug.core.plan.FileKind;
@@ -46,6 +47,7 @@ public final class Copier {
   private final TargetFileClassifier classifier;
   private final ErrorCollector refusals = new ErrorCollector();
   private final List<Transfer> metadataFiles = new ArrayList<>();
+  private final long abandonedBefore = TemporaryFile.abandonedSoFar();
 
   /** Absent files that the recorder has not been told of. */
   private final Queue<PlannedFile> unrecorded = new ConcurrentLinkedQueue<>();
@@ -228,7 +230,10 @@ public final class Copier {
   private void finish() {
     if (!options.dryRun()) {
       copier.preserver().ifPresent(attributes -> attributes.finishFolders(context));
-      journal.end();
+      // While the journal says that a run is under way, the next one looks for temporary files.
+      if (TemporaryFile.abandonedSoFar() == abandonedBefore) {
+        journal.end();
+      }
     }
   }
 
@@ -305,7 +310,7 @@ public final class Copier {
     }
   }
 
-  /** A killed run leaves the files that it was writing under their temporary names. */
+  /** A kill or an outage leaves the files that were being written under their temporary names. */
   private void removeTemporaryFiles() {
     Set<String> folders = new TreeSet<>();
     list.transfers().forEach(file -> folders.add(Locations.parent(file.target())));

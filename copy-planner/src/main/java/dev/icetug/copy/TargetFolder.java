@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.io.FileInfo;
-import dev.icetug.core.io.PendingFile;
+import dev.icetug.core.io.TemporaryFile;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
@@ -110,10 +110,10 @@ public final class TargetFolder {
     removeTemporaryFiles(storage, folder);
   }
 
-  /** Removes what a killed run was writing in a folder. */
+  /** Removes the temporary files that a kill or an outage left in a folder. */
   public static void removeTemporaryFiles(Storage target, String folder) {
     for (FileInfo file : target.list(folder)) {
-      if (PendingFile.isLeftover(file.name()) || file.name().startsWith(".distcp.tmp.")) {
+      if (TemporaryFile.isLeftover(file.name()) || file.name().startsWith(".distcp.tmp.")) {
         target.delete(Locations.join(folder, file.name()));
       }
     }

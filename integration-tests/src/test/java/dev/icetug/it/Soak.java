@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -262,7 +263,9 @@ abstract class Soak {
       assertThat(Reading.ids(table)).as(log()).isEqualTo(writers.get(name).ids());
       assertThat(Locations.name(Reading.metadataFile(table)))
           .isEqualTo(Locations.name(originals.get(name).metadataFile()));
-      assertThat(filesUnder(table.location())).isSubsetOf(Reading.reachable(table));
+      Set<String> surplus = new TreeSet<>(filesUnder(table.location()));
+      surplus.removeAll(Reading.reachable(table));
+      assertThat(surplus).as("files that the replica does not need").isEmpty();
     }
     assertThat(target.catalog().listTables(DB)).containsExactlyInAnyOrderElementsOf(NAMES);
   }

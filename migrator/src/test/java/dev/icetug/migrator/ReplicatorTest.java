@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.icetug.core.Progress;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.Warnings;
+import dev.icetug.core.location.Locations;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.replica.Event;
 import dev.icetug.migrator.replica.ReplicateRequest;
@@ -550,6 +551,73 @@ class ReplicatorTest {
     stop();
     assertThat(messages(Event.Kind.PRUNED)).isNotEmpty();
     assertThat(lake.targetIds("t")).isEqualTo(writer.ids());
+  }
+
+  @Test
+  void pruningRemovesAMarkerThatAnOutageLeftAmongTheDataFiles() {
+    pruneAfter = Optional.of(Duration.ofMillis(200));
+    TestTable table = lake.create("t").append(1);
+    start();
+    awaitIds("t", 1L);
+    awaitRounds(10);
+
+    during(
+        (call, path) -> {
+          if (call.equals("delete") && path.matches(".*/data/.*icetug-tmp.*")) {
+            throw new IOException("connection reset");
+          }
+        },
+        () -> {
+          table.append(2);
+          awaitIds("t", 1L, 2L);
+          Eventually.holds(
+              () -> assertThat(lake.surplus("t")).anyMatch(file -> file.contains("icetug-tmp")));
+        });
+
+    Eventually.holds(() -> assertThat(lake.surplus("t")).isEmpty());
+  }
+
+  @Test
+  void pruningRemovesWhatAKilledRunLeftBesideFilesThatArrived() throws IOException {
+    lake.create("t").append(1);
+    runOnce();
+    Path leftover = Files.writeString(dir.resolve("new/db/t/data/.icetug-tmp-1f"), "half");
+    pruneAfter = Optional.of(Duration.ofMillis(200));
+
+    runOnce();
+
+    assertThat(leftover).doesNotExist();
+    assertThat(lake.targetIds("t")).containsExactly(1L);
+  }
+
+  @Test
+  void aVersionThatArrivedJustBeforeAFailureIsPrunedToo() {
+    pruneAfter = Optional.of(Duration.ofMillis(200));
+    BusyWriter writer = new BusyWriter(lake.create("t", Lake.CLEANUP).append(1).append(2), 1, 3);
+    start();
+    awaitIds("t", 1L, 2L);
+    awaitRounds(10);
+    AtomicBoolean frozen = new AtomicBoolean(true);
+
+    duringCatalogHook(
+        (call, done) -> {
+          boolean arrived =
+              Locations.name(lake.atTarget("t").metadataFile())
+                  .equals(Locations.name(lake.atSource("t").metadataFile()));
+          if (call.startsWith("old load") && (frozen.get() || arrived)) {
+            throw new IllegalStateException("connection reset");
+          }
+        },
+        () -> {
+          awaitPhase("t", Phase.FAILING);
+          writer.compactAndExpire();
+          frozen.set(false);
+          Eventually.holds(() -> assertThat(lake.atTarget("t").table().snapshots()).hasSize(1));
+          long failures = status("t").failures();
+          Eventually.holds(() -> assertThat(status("t").failures()).isGreaterThan(failures));
+        });
+
+    Eventually.holds(() -> assertThat(lake.surplus("t")).isEmpty());
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.Parallel;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.PendingFile;
+import dev.icetug.core.io.TemporaryFile;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.plan.Plan;
@@ -101,7 +102,7 @@ public final class StagingArea {
       List<String> names =
           storage.list(folder).stream()
               .map(FileInfo::name)
-              .filter(name -> !name.startsWith(PendingFile.TEMPORARY_PREFIX))
+              .filter(name -> !name.startsWith(TemporaryFile.PREFIX))
               .toList();
       if (names.contains(MARKER)) {
         // An earlier plan must not outlive the files that it describes.

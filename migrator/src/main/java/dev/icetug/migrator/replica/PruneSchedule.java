@@ -1,6 +1,7 @@
 package dev.icetug.migrator.replica;
 
 import dev.icetug.migrator.table.PruneOutcome;
+import dev.icetug.migrator.table.PruneRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -19,14 +20,32 @@ final class PruneSchedule {
   private Instant earliest = Instant.MIN;
   private Instant next = Instant.MIN;
   private Duration idlePause = Duration.ZERO;
+  private String version = "";
+
+  /** At first it is so, because the run before this one may have been killed. */
+  private boolean mayHaveLeftovers = true;
 
   synchronized boolean isDue(Instant now) {
     return !now.isBefore(next);
   }
 
-  synchronized void noteNewVersion() {
+  /** Takes the metadata file that the replica holds, whichever attempt put it there. */
+  synchronized void noteVersion(String file) {
+    if (!file.equals(version)) {
+      version = file;
+      next = earliest;
+      idlePause = Duration.ZERO;
+    }
+  }
+
+  synchronized void noteLeftovers() {
+    mayHaveLeftovers = true;
     next = earliest;
-    idlePause = Duration.ZERO;
+  }
+
+  /** Tidying lists every folder of the table, so it is done only when there may be a need. */
+  synchronized PruneRequest.Mode mode() {
+    return mayHaveLeftovers ? PruneRequest.Mode.DELETE_AND_TIDY : PruneRequest.Mode.DELETE;
   }
 
   synchronized void notePruned(
@@ -38,6 +57,9 @@ final class PruneSchedule {
                 request.pruneAfter().orElseThrow().dividedBy(TIMES_PER_GRACE_PERIOD),
                 took.multipliedBy(PAUSE_PER_WORK)));
     earliest = now.plus(shortest);
+    if (outcome.error().isEmpty()) {
+      mayHaveLeftovers = false;
+    }
     if (outcome.waiting().files() > 0) {
       next = earliest;
     } else if (outcome.stillAtSource() > 0 || outcome.error().isPresent()) {

@@ -5,6 +5,7 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.Quantities;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.Warnings;
+import dev.icetug.core.io.TemporaryFile;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.MetadataFiles;
@@ -190,7 +191,11 @@ record ReplicaWork(Replication run) {
       Replica replica, MigrationSetup setup, TableTask task, Set<String> examined) {
     RunContext context = run.newContext(replica);
     TableRecord record = states(setup).open(task.table().key(), context.warnings());
+    long abandonedBefore = TemporaryFile.abandonedSoFar();
     TableOutcome outcome = new TableMigration(setup).run(task, record, HeadStart.NONE, context);
+    if (TemporaryFile.abandonedSoFar() > abandonedBefore) {
+      replica.pruning().noteLeftovers();
+    }
     replica.addCopied(outcome.copy());
     run.warn(replica, context.warnings());
     if (outcome.outcome() == TableOutcome.Outcome.FAILED) {
@@ -205,8 +210,8 @@ record ReplicaWork(Replication run) {
         new Replica.Held(outcome.sourceMetadata().orElseThrow(), written, pointers),
         outcome.lag().orElseThrow());
     run.succeed(replica);
+    replica.pruning().noteVersion(file);
     if (outcome.outcome() == TableOutcome.Outcome.MIGRATED) {
-      replica.pruning().noteNewVersion();
       run.tell(
           Event.Kind.REPLICATED,
           outcome.name(),
@@ -247,8 +252,7 @@ record ReplicaWork(Replication run) {
     Instant began = Instant.now();
     RunContext context = run.newContext(replica);
     PruneRequest request =
-        new PruneRequest(
-            run.request().pruneAfter().orElseThrow(), PruneRequest.Mode.DELETE_AND_TIDY, 0);
+        new PruneRequest(run.request().pruneAfter().orElseThrow(), replica.pruning().mode(), 0);
     PruneOutcome outcome;
     try {
       outcome = new TablePruning(setup, states(setup), request).run(task, context);

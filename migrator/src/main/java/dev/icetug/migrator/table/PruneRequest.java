@@ -13,7 +13,9 @@ public record PruneRequest(Duration olderThan, Mode mode, int listed) {
   public enum Mode {
     LIST,
     DELETE,
-    /** For the run that holds the lease: it also removes what killed runs were writing. */
+    /**
+     * For the run that holds the lease: it also removes the temporary files of kills and outages.
+     */
     DELETE_AND_TIDY
   }
 

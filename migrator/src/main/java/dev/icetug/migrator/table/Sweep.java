@@ -14,10 +14,8 @@ import dev.icetug.verifier.spill.TextSet;
 import dev.icetug.verifier.table.ReachedFiles;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Goes through the record of a table's copied files part by part, and deletes the files that are
@@ -37,6 +35,7 @@ final class Sweep {
   private final Storage target;
   private final Storage source;
   private final TextSet seen = new TextSet();
+  private final TextSet tidied = new TextSet();
   private final List<PruneOutcome.File> listed = new ArrayList<>();
   private Amount due = Amount.NONE;
   private Amount waiting = Amount.NONE;
@@ -126,7 +125,6 @@ final class Sweep {
               count(file);
             });
     List<Entry> kept = new ArrayList<>();
-    Set<String> untidy = new HashSet<>();
     for (Judged file : all) {
       Entry entry = file.entry();
       switch (file.verdict()) {
@@ -135,14 +133,27 @@ final class Sweep {
           kept.add(entry.withUnreachableSince(Optional.of(rule.unreachableSince(entry))));
           count(file);
         }
-        case ABSENT -> untidy.add(Locations.parent(entry.target()));
-        case DUE -> {}
+        case ABSENT, DUE -> {}
       }
     }
     if (request.mode() == PruneRequest.Mode.DELETE_AND_TIDY) {
-      untidy.forEach(folder -> TargetFolder.removeTemporaryFiles(target, folder));
+      tidyFoldersOf(entries);
     }
     return kept;
+  }
+
+  private void tidyFoldersOf(List<Entry> entries) {
+    List<String> folders = new ArrayList<>();
+    for (Entry entry : entries) {
+      String folder = Locations.parent(entry.target());
+      if (tidied.add(folder)) {
+        folders.add(folder);
+      }
+    }
+    table
+        .context()
+        .parallel()
+        .forEach(folders, folder -> TargetFolder.removeTemporaryFiles(target, folder));
   }
 
   private Judged judge(Entry entry) {

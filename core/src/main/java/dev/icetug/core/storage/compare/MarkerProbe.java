@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
-import dev.icetug.core.io.PendingFile;
+import dev.icetug.core.io.TemporaryFile;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
 import java.util.Collection;
 import java.util.List;
@@ -63,10 +64,12 @@ public final class MarkerProbe {
 
   private static <T> T withMarker(
       StoragePair sides, String targetFolder, Function<String, T> look) {
-    String name = PendingFile.temporaryName();
+    TemporaryFile file = TemporaryFile.reserve();
+    String name = file.name();
     String marker = Locations.join(targetFolder, name);
-    sides.target().write(marker, name.getBytes(UTF_8), WriteMode.CREATE);
-    try {
+    // A write that fails may have arrived all the same, so the marker is removed then too.
+    try (Removal unused = new Removal(sides.target(), marker, file)) {
+      sides.target().write(marker, name.getBytes(UTF_8), WriteMode.CREATE);
       T found = look.apply(name);
       if (sides.target().file(marker).isEmpty()) {
         throw new IcetugException(
@@ -76,8 +79,19 @@ public final class MarkerProbe {
             "Run the command again.");
       }
       return found;
-    } finally {
-      sides.target().delete(marker);
+    }
+  }
+
+  private record Removal(Storage target, String marker, TemporaryFile file)
+      implements AutoCloseable {
+    @Override
+    public void close() {
+      try {
+        target.delete(marker);
+        file.release();
+      } finally {
+        file.abandon();
+      }
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.PendingFile;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.io.Store;
+import dev.icetug.core.io.TemporaryFile;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.location.Locations;
 import java.io.FileNotFoundException;
@@ -104,8 +105,7 @@ public final class HadoopStore implements Store {
 
   @Override
   public PendingFile create(String address, WriteMode mode) throws IOException {
-    String temporary = temporaryBeside(address);
-    return pending(fs.create(path(temporary), false), temporary, address, mode, () -> {});
+    return create(address, mode, temporary -> fs.create(path(temporary), false), temporary -> {});
   }
 
   @Override
@@ -115,22 +115,28 @@ public final class HadoopStore implements Store {
         : Optional.empty();
   }
 
-  static String temporaryBeside(String address) {
-    return Locations.join(Locations.parent(address), PendingFile.temporaryName());
+  /** Creates a file under its temporary address. */
+  interface FirstStep {
+    FSDataOutputStream open(String temporary) throws IOException;
   }
 
-  /** What is done to a whole file under its temporary name. */
+  /** What is done to a whole file under its temporary address. */
   interface LastStep {
-    void run() throws IOException;
+    void run(String temporary) throws IOException;
   }
 
-  PendingFile pending(
-      FSDataOutputStream out,
-      String temporaryAddress,
-      String address,
-      WriteMode mode,
-      LastStep beforeRenaming) {
+  PendingFile create(String address, WriteMode mode, FirstStep first, LastStep beforeRenaming)
+      throws IOException {
+    TemporaryFile file = TemporaryFile.reserve();
+    String temporaryAddress = Locations.join(Locations.parent(address), file.name());
     Path temporary = path(temporaryAddress);
+    FSDataOutputStream out;
+    try {
+      out = first.open(temporaryAddress);
+    } catch (IOException | RuntimeException e) {
+      file.abandon();
+      throw e;
+    }
     return new PendingFile() {
       private final List<Digester> digests =
           List.of(new Digester(Checksum.CRC32), new Digester(Checksum.CRC32C));
@@ -148,9 +154,10 @@ public final class HadoopStore implements Store {
         if (out.getPos() > 0) {
           requireIntact(temporary, digests.stream().map(Digester::finish).toList());
         }
-        beforeRenaming.run();
+        beforeRenaming.run(temporaryAddress);
         rename(temporary, address, mode);
         committed = true;
+        file.release();
         return stat(address).orElseThrow(() -> new IOException("it vanished after being written"));
       }
 
@@ -160,11 +167,20 @@ public final class HadoopStore implements Store {
           try {
             out.close();
           } finally {
-            fs.delete(temporary, false);
+            discard(temporary, file);
           }
         }
       }
     };
+  }
+
+  private void discard(Path temporary, TemporaryFile file) throws IOException {
+    try {
+      fs.delete(temporary, false);
+      file.release();
+    } finally {
+      file.abandon();
+    }
   }
 
   /**

@@ -172,14 +172,11 @@ record HdfsAttributes(HadoopStore store, FileSystem fs) implements AttributeStor
   @Override
   public PendingFile create(String address, WriteMode mode, FileAttributes attributes)
       throws IOException {
-    String temporary = HadoopStore.temporaryBeside(address);
-    FSDataOutputStream out = open(HadoopSettings.path(temporary), attributes);
-    return store.pending(
-        out,
-        temporary,
+    return store.create(
         address,
         mode,
-        () -> {
+        temporary -> open(HadoopSettings.path(temporary), attributes),
+        temporary -> {
           FileAttributes wanted = attributes.without(Attribute.ERASURE_CODING);
           set(
               temporary,

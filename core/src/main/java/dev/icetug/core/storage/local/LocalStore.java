@@ -8,6 +8,7 @@ import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.PendingFile;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.io.Store;
+import dev.icetug.core.io.TemporaryFile;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.location.Locations;
 import java.io.IOException;
@@ -122,13 +123,13 @@ public final class LocalStore implements Store {
 
   PendingFile create(String address, WriteMode mode, FileAttributes attributes) throws IOException {
     Path path = path(address);
-    Path temporary = path.resolveSibling(PendingFile.temporaryName());
-    FileChannel channel = createWithFolders(temporary);
+    TemporaryFile file = TemporaryFile.reserve();
+    Path temporary = path.resolveSibling(file.name());
+    FileChannel channel;
     try {
-      LocalAttributes.set(temporary, attributes);
-    } catch (IOException e) {
-      channel.close();
-      Files.delete(temporary);
+      channel = createWithAttributes(temporary, attributes);
+    } catch (IOException | RuntimeException e) {
+      file.abandon();
       throw e;
     }
     return new PendingFile() {
@@ -150,17 +151,37 @@ public final class LocalStore implements Store {
           moveUnlessTaken(temporary, path);
         }
         committed = true;
+        file.release();
         return stat(path).orElseThrow(() -> new IOException("it vanished after being written"));
       }
 
       @Override
       public void close() throws IOException {
-        channel.close();
-        if (!committed) {
+        if (committed) {
+          return;
+        }
+        try {
+          channel.close();
           Files.deleteIfExists(temporary);
+          file.release();
+        } finally {
+          file.abandon();
         }
       }
     };
+  }
+
+  private static FileChannel createWithAttributes(Path file, FileAttributes attributes)
+      throws IOException {
+    FileChannel channel = createWithFolders(file);
+    try {
+      LocalAttributes.set(file, attributes);
+    } catch (IOException e) {
+      channel.close();
+      Files.delete(file);
+      throw e;
+    }
+    return channel;
   }
 
   private static FileChannel createWithFolders(Path file) throws IOException {
