@@ -460,6 +460,28 @@ class ReplicatorTest {
   }
 
   @Test
+  void aPromotionIsNoticedWhenTheSourceWentDownDuringACatchUp() {
+    TestTable table = lake.create("t").append(1);
+    start();
+    awaitPhase("t", Phase.CURRENT);
+
+    duringCatalogHook(
+        (call, done) -> {
+          if (call.startsWith("old") && lake.atTarget("t").table().history().size() > 1) {
+            throw new IllegalStateException("connection refused");
+          }
+        },
+        () -> {
+          table.append(2);
+          awaitPhase("t", Phase.FAILING);
+          awaitRounds(25);
+          assertThat(status("t").phase()).as("its own version").isEqualTo(Phase.FAILING);
+          lake.atTarget("t").append(3);
+          awaitPhase("t", Phase.STOPPED);
+        });
+  }
+
+  @Test
   void aHadoopTableThatIsCreatedAgainIsNotTakenForCurrent() throws IOException {
     TestTable.create(dir.resolve("old/db/t"), 2).append(1);
     start(CatalogPair.NONE, TableQuery.at(dir + "/old/db/t"));

@@ -33,6 +33,14 @@ final class Replica {
     static final Held NOTHING = new Held("", 0, Set.of());
   }
 
+  /**
+   * What tells a commit at the target from this run's own work. It outlasts a failure, because the
+   * table cannot be admitted again while its source is down.
+   *
+   * @param newestMillis the time of the newest version that this run may have published
+   */
+  record Watch(TableTask task, long newestMillis, Set<String> targetPointers) {}
+
   private final TableRef ref;
   private final AtomicBoolean checking = new AtomicBoolean();
   private final AtomicBoolean working = new AtomicBoolean();
@@ -45,6 +53,7 @@ final class Replica {
 
   private Optional<TableTask> task = Optional.empty();
   private Held held = Held.NOTHING;
+  private Optional<Watch> watch = Optional.empty();
   private String copiedFile = "";
   private Phase phase = Phase.STARTING;
   private Optional<Lag> lag = Optional.empty();
@@ -119,6 +128,23 @@ final class Replica {
     return held;
   }
 
+  /** Absent until a catch-up of this run has succeeded. */
+  synchronized Optional<Watch> watch() {
+    return watch;
+  }
+
+  /** A catch-up that failed may have published any version that it had recorded. */
+  synchronized void mayHavePublished(List<KnownVersion> versions) {
+    if (watch.isEmpty()) {
+      return;
+    }
+    long newest = watch.get().newestMillis();
+    for (KnownVersion version : versions) {
+      newest = Math.max(newest, version.lastUpdatedMillis());
+    }
+    watch = Optional.of(new Watch(watch.get().task(), newest, watch.get().targetPointers()));
+  }
+
   synchronized Phase phase() {
     return phase;
   }
@@ -170,6 +196,11 @@ final class Replica {
 
   synchronized void addCopied(CopyResult more) {
     copied = copied.then(more);
+  }
+
+  synchronized void take(TableTask moved, Held version, Lag measured) {
+    watch = Optional.of(new Watch(moved, version.writtenMillis(), version.targetPointers()));
+    take(version, measured);
   }
 
   synchronized void take(Held version, Lag measured) {

@@ -56,9 +56,8 @@ record ReplicaWork(Replication run) {
         startCatchUp(replica, Set.of());
         return;
       }
-      boolean checksTarget =
-          Math.floorMod(round + replica.ref().hashCode(), ROUNDS_PER_TARGET_CHECK) == 0;
-      Set<String> atTarget = checksTarget ? targetPointers(setup, task) : held.targetPointers();
+      Set<String> atTarget =
+          checksTarget(replica, round) ? targetPointers(setup, task) : held.targetPointers();
       if (atTarget.isEmpty()
           || !held.targetPointers().containsAll(atTarget)
           || replica.phase() == ReplicaStatus.Phase.FAILING) {
@@ -68,8 +67,19 @@ record ReplicaWork(Replication run) {
         startPruningIfDue(replica);
       }
     } catch (RuntimeException e) {
-      run.fail(replica, promotion(replica, task).orElseGet(() -> IcetugException.expected(e)));
+      run.fail(replica, promotion(replica).orElseGet(() -> IcetugException.expected(e)));
     }
+  }
+
+  /** For a table that has failed, and waits to be admitted again. */
+  void checkTargetAlone(Replica replica, long round) {
+    if (checksTarget(replica, round) && !run.isCancelled(replica)) {
+      promotion(replica).ifPresent(reason -> run.fail(replica, reason));
+    }
+  }
+
+  private static boolean checksTarget(Replica replica, long round) {
+    return Math.floorMod(round + replica.ref().hashCode(), ROUNDS_PER_TARGET_CHECK) == 0;
   }
 
   /** A name without a UUID in it is used again by a table that is created again, or restored. */
@@ -89,20 +99,17 @@ record ReplicaWork(Replication run) {
   }
 
   /** A replica is usually promoted while its source is down, so this looks at the target alone. */
-  private Optional<IcetugException> promotion(Replica replica, TableTask task) {
-    Replica.Held held = replica.held();
+  private Optional<IcetugException> promotion(Replica replica) {
+    Replica.Watch watch = replica.watch().orElse(null);
+    if (watch == null) {
+      return Optional.empty();
+    }
     try (Connections.Connection connection = run.connections().use()) {
       MigrationSetup setup = run.setup(connection);
-      for (String file : targetPointers(setup, task)) {
-        boolean later =
-            !held.targetPointers().contains(file)
-                && TableIdentity.read(setup.sides().target(), file).lastUpdatedMillis()
-                    > held.writtenMillis();
+      for (String file : targetPointers(setup, watch.task())) {
+        boolean later = !watch.targetPointers().contains(file) && isLater(setup, file, watch);
         // Any work of this run, finished or not, may have published that file.
-        boolean untouched =
-            !replica.working().get()
-                && replica.held().equals(held)
-                && !held.equals(Replica.Held.NOTHING);
+        boolean untouched = !replica.working().get() && replica.watch().equals(Optional.of(watch));
         if (later && untouched) {
           return Optional.of(
               new IcetugException(
@@ -117,6 +124,13 @@ record ReplicaWork(Replication run) {
       run.connections().noteFailure(e);
     }
     return Optional.empty();
+  }
+
+  /** After a rename the entry may be another table's. */
+  private static boolean isLater(MigrationSetup setup, String file, Replica.Watch watch) {
+    TableIdentity found = TableIdentity.read(setup.sides().target(), file);
+    return TableIdentity.isSameTable(found.uuid(), watch.task().table().uuid())
+        && found.lastUpdatedMillis() > watch.newestMillis();
   }
 
   /** The entry's metadata file, or without a catalog the folder's newest. */
@@ -199,6 +213,7 @@ record ReplicaWork(Replication run) {
     replica.addCopied(outcome.copy());
     run.warn(replica, context.warnings());
     if (outcome.outcome() == TableOutcome.Outcome.FAILED) {
+      replica.mayHavePublished(record.versions());
       fail(replica, outcome.error().orElseGet(() -> failedVerification(outcome)));
       return;
     }
@@ -207,6 +222,7 @@ record ReplicaWork(Replication run) {
     pointers.add(file);
     long written = record.versions().get(record.versions().size() - 1).lastUpdatedMillis();
     replica.take(
+        task,
         new Replica.Held(outcome.sourceMetadata().orElseThrow(), written, pointers),
         outcome.lag().orElseThrow());
     run.succeed(replica);

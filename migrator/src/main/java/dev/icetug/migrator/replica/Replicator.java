@@ -280,15 +280,21 @@ public final class Replicator {
         };
     for (Replica replica : replicas.values()) {
       Optional<TableTask> task = replica.task();
-      if (task.isPresent()
-          && replica.isDue(Instant.now())
-          && replica.checking().compareAndSet(false, true)) {
+      boolean needsCheck =
+          task.isPresent()
+              ? replica.isDue(Instant.now())
+              : replica.phase() == ReplicaStatus.Phase.FAILING && replica.watch().isPresent();
+      if (needsCheck && replica.checking().compareAndSet(false, true)) {
         unfinished.incrementAndGet();
         run.lanes()
             .submit(
                 Lanes.Lane.CHECKS,
                 () -> {
-                  new ReplicaWork(run).check(replica, task.get(), round);
+                  if (task.isPresent()) {
+                    new ReplicaWork(run).check(replica, task.get(), round);
+                  } else {
+                    new ReplicaWork(run).checkTargetAlone(replica, round);
+                  }
                   replica.checking().set(false);
                   finishOne.run();
                 });
