@@ -5,9 +5,17 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** What every step needs to do its work and tell the user about it. */
-public record RunContext(Parallel parallel, Progress progress, Warnings warnings) {
+public record RunContext(Parallel parallel, Progress progress, Warnings warnings, Clock clock) {
+  public RunContext(Parallel parallel, Progress progress, Warnings warnings) {
+    this(parallel, progress, warnings, Clock.SYSTEM);
+  }
+
+  public RunContext withClock(Clock other) {
+    return new RunContext(parallel, progress, warnings, other);
+  }
+
   public RunContext withProgress(Progress other) {
-    return new RunContext(parallel, other, warnings);
+    return new RunContext(parallel, other, warnings, clock);
   }
 
   public Cancellation cancellation() {

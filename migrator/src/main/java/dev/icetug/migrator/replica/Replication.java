@@ -1,5 +1,6 @@
 package dev.icetug.migrator.replica;
 
+import dev.icetug.core.Clock;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Parallel;
@@ -25,6 +26,7 @@ record Replication(
     Lanes lanes,
     Parallel parallel,
     Progress progress,
+    Clock clock,
     Consumer<Event> events,
     ReplicaLease lease,
     TargetClaims claims) {
@@ -36,6 +38,7 @@ record Replication(
       Lanes lanes,
       Parallel parallel,
       Progress progress,
+      Clock clock,
       Consumer<Event> events,
       ReplicaLease lease) {
     this(
@@ -44,6 +47,7 @@ record Replication(
         lanes,
         parallel,
         progress,
+        clock,
         events,
         lease,
         new TargetClaims(request.assumedUnrelated()));
@@ -61,13 +65,13 @@ record Replication(
   }
 
   RunContext newContext() {
-    return new RunContext(parallel, Progress.SILENT, new Warnings());
+    return new RunContext(parallel, Progress.SILENT, new Warnings(), clock);
   }
 
   /** Work on a table is cancelled with the run, and when the table is unlisted or claimed. */
   RunContext newContext(Replica replica) {
     return new RunContext(
-        parallel.cancelledBy(() -> isCancelled(replica)), Progress.SILENT, new Warnings());
+        parallel.cancelledBy(() -> isCancelled(replica)), Progress.SILENT, new Warnings(), clock);
   }
 
   /** Runs one attempt to catch a replica up, and tells the progress how it went. */
@@ -88,7 +92,7 @@ record Replication(
   }
 
   void tell(Event.Kind kind, String table, String message) {
-    events.accept(Event.now(kind, table, message));
+    events.accept(new Event(clock.wallTime(), kind, table, message));
   }
 
   void succeed(Replica replica) {

@@ -111,6 +111,7 @@ public final class Replicator {
             new Lanes(parallel.threads()),
             parallel.cancelledBy(() -> ending || stop.isRequested() || lease.isLost()),
             context.progress(),
+            context.clock(),
             events,
             lease);
     this.drops = new Drops(run);
