@@ -443,6 +443,8 @@ class FindingsTest {
             FindingCode.WRONG_COUNT,
             FindingCode.OLD_METADATA_UNREADABLE,
             FindingCode.DESCENT_UNKNOWN,
+            FindingCode.METADATA_INVALID,
+            FindingCode.METADATA_NOT_PORTABLE,
             FindingCode.FILES_OUTSIDE);
     assertThat(
             Stream.concat(

@@ -25,6 +25,10 @@ public record Checked(
     long filesRead,
     long filesWithChecksums,
     List<BoundedGroups.Group<FindingCode, Finding>> findings) {
+  public Checked withFindings(List<BoundedGroups.Group<FindingCode, Finding>> others) {
+    return new Checked(level, uuid, view, totals, filesRead, filesWithChecksums, others);
+  }
+
   public Verification.Outcome outcome() {
     return Verification.Outcome.of(findings);
   }

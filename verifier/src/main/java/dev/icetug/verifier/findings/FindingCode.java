@@ -109,6 +109,10 @@ public enum FindingCode {
       "Restore the column's default, or roll back the commit that rewrote the rows."),
   REWRITE_CHANGED_ROWS(
       Severity.ERROR, "A compaction changed rows or their lineage", Advice.ROLL_BACK),
+  METADATA_INVALID(
+      Severity.ERROR,
+      "Iceberg's library cannot load the metadata, so Spark, Trino and Flink cannot open it",
+      "Correct it with the writer that made it, or register an earlier metadata file that passes."),
   INACCESSIBLE(
       Severity.NOT_VERIFIED,
       "Storage failed or refused access",
@@ -155,6 +159,10 @@ public enum FindingCode {
       Severity.WARNING,
       "The target's metadata file lies outside the table that it describes",
       "Copy it to the table's metadata folder before registering it."),
+  METADATA_NOT_PORTABLE(
+      Severity.WARNING,
+      "The metadata is sound, but in a form that Iceberg's library cannot load",
+      "If Spark, Trino or Flink must read it, have its writer commit a version without that form."),
   FILES_OUTSIDE(
       Severity.WARNING,
       "Live files lie outside the table's folders",
