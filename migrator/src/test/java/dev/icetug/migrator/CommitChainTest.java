@@ -91,7 +91,46 @@ class CommitChainTest {
     beforeCommit(1, () -> lake.atTarget("t").tag("audit"));
 
     assertThat(rest.moveInPlace().failsWith(ErrorCode.DIVERGED_TARGET).reasons())
-        .contains("may have undone");
+        .contains("undone", "the branch or tag audit");
+
+    lake.atTarget("t").append(3);
+    assertThat(rest.moveInPlace().failsWith(ErrorCode.DIVERGED_TARGET).reasons())
+        .contains("undone", "--discard-target-commits");
+    rest.moveInPlace(Flag.DISCARD_TARGET_COMMITS).succeeds();
+    rest.moveInPlace().succeeds();
+    assertThat(lake.targetIds("t")).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCatchUpThatUndidACommitFailsUntilThatIsAccepted(boolean killed) throws IOException {
+    TestTable source = lake.create("t").set("owner", "us").append(1);
+    rest.migrate().succeeds();
+    source.set("owner", "all of us");
+    AtomicInteger calls = new AtomicInteger();
+    rest.server.setHook(
+        (call, done) -> {
+          if (call.equals("commit") && calls.incrementAndGet() == 1) {
+            lake.atTarget("t").set("owner", "them");
+          }
+          if (killed && calls.get() > 1) {
+            throw new SecurityException("The run is gone");
+          }
+        });
+    assertThat(rest.migrate().report().succeeded()).isFalse();
+    rest.server.setHook((call, done) -> {});
+
+    rest.migrate().failsWith(ErrorCode.DIVERGED_TARGET);
+    source.append(2);
+    Lake.Run refused = rest.migrate(Flag.RETIRE_SOURCE).failsWith(ErrorCode.DIVERGED_TARGET);
+
+    Path kept = Disk.first(dir.resolve("new"), "-undone$");
+    assertThat(refused.reasons()).contains(kept.toString());
+    assertThat(kept).content().contains("\"them\"");
+    assertThat(lake.source.tableExists(Lake.id("t"))).isTrue();
+    rest.migrate(Flag.DISCARD_TARGET_COMMITS).succeeds();
+    rest.migrate(Flag.RETIRE_SOURCE).succeeds();
+    assertThat(lake.targetIds("t")).hasSize(2);
   }
 
   @ParameterizedTest

@@ -67,8 +67,8 @@ final class RestLake implements AutoCloseable {
     }
   }
 
-  Lake.Run moveInPlace() {
-    return lake.migrate(new CatalogPair(rest(), rest(), Map.of()), Lake.all(), lake.request());
+  Lake.Run moveInPlace(Flag... flags) {
+    return lake.migrate(new CatalogPair(rest(), rest(), Map.of()), Lake.all(), lake.request(flags));
   }
 
   Lake.Run failBack(Flag... flags) {

@@ -8,6 +8,7 @@ import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.CatalogTables;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.proof.Proof;
+import dev.icetug.migrator.served.UndoneCommit;
 import dev.icetug.migrator.source.TableRef;
 import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.table.Handover;
@@ -87,6 +88,12 @@ public final class TableCutover {
     Proof.of(record).requireUndamaged();
     new Acceptance(catalog).requireTable(retirement.copy());
     retirement.requireSafe(table.pinned(), sharesData);
+    Optional<String> pointer =
+        table.targetEntry().map(CatalogEntry::pointer).filter(setup::isAtTarget);
+    if (pointer.isPresent() && new CatalogTables(catalog).serving().isPresent()) {
+      new UndoneCommit(table.sides().target(), pointer.get(), table.context().warnings())
+          .requireNone(setup.request().discardTargetCommits());
+    }
   }
 
   /** Refuses before the fence what {@link #behindFence} would refuse of this version. */

@@ -17,6 +17,7 @@ import dev.icetug.migrator.cutover.Subject;
 import dev.icetug.migrator.proof.Proof;
 import dev.icetug.migrator.proof.Revocation;
 import dev.icetug.migrator.served.ServedFiles;
+import dev.icetug.migrator.served.UndoneCommit;
 import dev.icetug.migrator.source.TablePointer;
 import dev.icetug.migrator.source.TableRef;
 import dev.icetug.migrator.state.StateSearch;
@@ -70,6 +71,8 @@ final class MovedTables {
       return pointer;
     }
     try (Storage storage = setup.sides().target().withSettings(pointer.settings())) {
+      new UndoneCommit(storage, pointer.file(), context.warnings())
+          .requireNone(setup.request().discardTargetCommits());
       ServedFiles.Origin origin = new ServedFiles(storage).originOf(pointer.file()).orElse(null);
       TableIdentifier name = setup.catalogs().targetName(ref.identifier().orElseThrow());
       if (origin == null) {

@@ -1,5 +1,6 @@
 package dev.icetug.migrator.served;
 
+import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.io.WriteMode;
@@ -74,8 +75,8 @@ public final class EntryMove {
             .flatMap(this::learn)
             .or(() -> old.flatMap(ServedMark::served));
     List<String> passed = highest(old, from.filter(pointer -> isIn(folder, pointer)).stream());
-    ServedMark announced =
-        new ServedMark(held, Optional.of(new ServedMark.Move(from, file)), passed, withHistory());
+    ServedMark.Move move = new ServedMark.Move(from, file);
+    ServedMark announced = new ServedMark(held, Optional.of(move), passed, withHistory());
     try {
       write(announced, folder, outline.uuid());
     } catch (IcetugException e) {
@@ -90,11 +91,28 @@ public final class EntryMove {
       from.filter(pointer -> isIn(folder, pointer))
           .ifPresent(pointer -> keepStart(pointer, outline));
     }
-    if (!change.getAsBoolean()) {
+    if (!commit(change, move)) {
       return false;
     }
     catalog.find(name).ifPresent(now -> record(now.pointer(), Optional.of(announced), from));
     return true;
+  }
+
+  /** A failure as a diverged target names the file of a commit that came just before icetug's. */
+  private boolean commit(BooleanSupplier change, ServedMark.Move move) {
+    try {
+      return change.getAsBoolean();
+    } catch (IcetugException e) {
+      if (e.code() == ErrorCode.DIVERGED_TARGET) {
+        catalog
+            .find(name)
+            .ifPresent(
+                now ->
+                    new UndoneCommit(storage, now.pointer(), warnings)
+                        .requireKept(e.location(), move));
+      }
+      throw e;
+    }
   }
 
   /** Only a move that brings several snapshots is long enough to lose its first file. */
