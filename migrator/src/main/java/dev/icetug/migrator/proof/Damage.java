@@ -37,6 +37,7 @@ public record Damage(Instant time, List<String> codes, String message, Level men
           FindingCode.TARGET_AHEAD,
           FindingCode.SNAPSHOT_MISSING,
           FindingCode.METADATA_DIFFERS,
+          FindingCode.METADATA_INVALID,
           FindingCode.REF_DIFFERS,
           FindingCode.PROPERTY_DIFFERS,
           FindingCode.STATISTICS_DIFFER,

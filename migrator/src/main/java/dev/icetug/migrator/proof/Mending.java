@@ -78,14 +78,7 @@ public final class Mending {
       }
     }
     proof.warnOfDamage(context.warnings());
-    return new Checked(
-        check.level(),
-        check.uuid(),
-        check.view(),
-        check.totals(),
-        check.filesRead(),
-        check.filesWithChecksums(),
-        findings.groups());
+    return check.withFindings(findings.groups());
   }
 
   private void lift(Proof proof, KnownVersion moved) {
