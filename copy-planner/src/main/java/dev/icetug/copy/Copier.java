@@ -276,10 +276,12 @@ public final class Copier {
     String folder = Locations.parent(plan.targetMetadata());
     String name = Locations.name(plan.targetMetadata());
     // Running an old plan again must not take readers back to its version, which only a listing
-    // shows.
+    // shows. A catch-up is known to bring the newest version.
     if (plan.versionHint().isPresent()
         && target.features(folder).lists()
-        && TableLocator.newestNames(TableLocator.metadataNames(target, folder)).contains(name)) {
+        && (options.continuesCopy()
+            || TableLocator.newestNames(TableLocator.metadataNames(target, folder))
+                .contains(name))) {
       String hint = Locations.join(folder, MetadataFiles.VERSION_HINT);
       copier.writeHint(
           new Transfer(

@@ -95,9 +95,14 @@ public final class TargetFolder {
       return new Occupants(List.of(knownNewest.get()), List.of());
     }
     boolean lists = storage.features(folder).lists();
-    List<String> names =
-        new ArrayList<>(
-            lists ? TableLocator.metadataNames(storage, folder) : namesInFolder(expected));
+    return occupantsAmong(
+        lists ? TableLocator.metadataNames(storage, folder) : namesInFolder(expected));
+  }
+
+  /** For a caller that has the names of the folder's metadata files. */
+  public Occupants occupantsAmong(List<String> metadataNames) {
+    boolean lists = storage.features(folder).lists();
+    List<String> names = new ArrayList<>(metadataNames);
     List<String> own = new ArrayList<>();
     Map<String, OtherTable> others = new LinkedHashMap<>();
     while (own.isEmpty() && !names.isEmpty()) {

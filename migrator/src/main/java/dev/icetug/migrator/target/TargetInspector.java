@@ -3,6 +3,7 @@ package dev.icetug.migrator.target;
 import dev.icetug.copy.TargetFolder;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.Warnings;
 import dev.icetug.core.io.Checksum;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
@@ -19,6 +20,8 @@ import dev.icetug.migrator.source.SourceHistory;
 import dev.icetug.migrator.source.SourceHistory.Relation;
 import dev.icetug.migrator.source.SourceHistory.Version;
 import dev.icetug.migrator.state.KnownVersion;
+import dev.icetug.migrator.state.StateStore;
+import dev.icetug.migrator.state.TableKey;
 import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.OpenTable;
 import dev.icetug.migrator.target.TargetState.Kind;
@@ -305,7 +308,8 @@ public final class TargetInspector {
       }
     }
     Relation relation = history.relate(version, known.isPresent() || isCatalogsCopyOfKnown);
-    if (relation == Relation.UNKNOWN && wasMovedToSource(version)) {
+    if (relation == Relation.UNKNOWN
+        && (wasMovedToSource(version) || wasCopiedToFormerLocation(storage, version))) {
       relation = history.relate(version, true);
     }
     return new Found(version, relation, known);
@@ -320,6 +324,22 @@ public final class TargetInspector {
                     && moved.lastUpdatedMillis() == version.written());
   }
 
+  /** A table has one record for each location that it has had. */
+  private boolean wasCopiedToFormerLocation(Storage storage, Version version) {
+    if (!liesAtFormerLocation(version)) {
+      return false;
+    }
+    TableKey key = table.table().key();
+    TableKey former = new TableKey(key.name(), key.uuid(), "", version.outline().location());
+    String crc32c = Contents.digest(storage, version.file(), Checksum.CRC32C).hex();
+    return StateStore.forFleet(
+            table.sides(), setup.request().mappings(), setup.request().stateDir())
+        .open(former, new Warnings())
+        .versions()
+        .stream()
+        .anyMatch(known -> known.file().equals(version.file()) && known.crc32c().equals(crc32c));
+  }
+
   private Kind kindOf(Found newest) {
     Version version = newest.version();
     if (!isRelocated(version)) {
@@ -331,7 +351,8 @@ public final class TargetInspector {
     if (wouldHideSourceVersion(version.name()) && !mayPublishBeneath(version)) {
       return Kind.SOURCE_RESTORED;
     }
-    return history.hasRewrittenSnapshotOf(version) ? Kind.BEHIND_AND_STALE : Kind.BEHIND;
+    boolean stale = history.hasRewrittenSnapshotOf(version) || liesAtFormerLocation(version);
+    return stale ? Kind.BEHIND_AND_STALE : Kind.BEHIND;
   }
 
   /** Readers of a folder take the highest version, so none may be published beneath another. */
@@ -365,6 +386,17 @@ public final class TargetInspector {
   }
 
   private boolean isRelocated(Version version) {
+    return liesAtPresentLocation(version) || liesAtFormerLocation(version);
+  }
+
+  /** Whether the mappings made the version's location from one that the source table has left. */
+  private boolean liesAtFormerLocation(Version version) {
+    return !liesAtPresentLocation(version)
+        && setup.isAtTarget(version.file())
+        && setup.isAtTarget(version.outline().location());
+  }
+
+  private boolean liesAtPresentLocation(Version version) {
     return Locations.trim(version.outline().location())
         .equals(Locations.trim(table.table().key().targetLocation()));
   }
