@@ -374,6 +374,18 @@ public final class Proof {
     return new CopiedProof(segments(), target, warnings);
   }
 
+  /** Where the proof lies. */
+  public WorkFolder folder() {
+    return folder;
+  }
+
+  /** Whether nothing has revoked the proof since it was opened. */
+  public boolean hasSameSeal() {
+    return readFile(Seal.FILE, Seal::fromJson)
+        .filter(seal -> seal.id().equals(standing.seal().id()))
+        .isPresent();
+  }
+
   Segments segments() {
     return new Segments(folder, standing.seal().filesId());
   }
