@@ -82,9 +82,12 @@ record StatusPrinter(Session session) {
               "It was last heard of at %s. No later commit is counted here; start replicate again to catch up."
                   .formatted(status.run().heartbeat().truncatedTo(ChronoUnit.SECONDS)));
     }
+    status.stale().filter(why -> !status.hasDied()).ifPresent(session.terminal()::line);
     int rows = all ? replicas.size() : LISTED;
     session.terminal().lines(text.table(rows));
-    session.terminal().lines(text.reasons(rows));
+    List<ReplicaStatus> explained =
+        replicas.stream().filter(replica -> !replica.reason().equals(status.stale())).toList();
+    session.terminal().lines(new ReplicaText(explained, text.now()).reasons(rows));
     Map<String, TableState> states = new HashMap<>();
     status.tables().forEach(table -> states.put(table.source().name(), table));
     List<JsonObject> tables = new ArrayList<>();
@@ -98,6 +101,7 @@ record StatusPrinter(Session session) {
       tables.add(table);
     }
     json.put("kind", "replicate")
+        .put("stale", status.stale().isPresent())
         .put("selected", replicas.size())
         .put("done", text.counts().getOrDefault(ReplicaStatus.Phase.CURRENT.label(), 0L))
         .put("counts", text.counts())

@@ -30,6 +30,20 @@ public final class StoredFormat {
     }
   }
 
+  /**
+   * For a file whose place icetug chose, where anything but its header is damage and no slip of the
+   * user. A later version is still refused.
+   *
+   * @throws IllegalArgumentException if the file is damaged
+   */
+  public static void checkOwn(
+      String location, JsonObject header, String format, int newestVersion) {
+    if (!format.equals(header.values().get("format")) || header.number("version") < 1) {
+      throw new IllegalArgumentException("it is not an %s file".formatted(format));
+    }
+    check(location, header, format, newestVersion);
+  }
+
   /** Explains why a stored file could not be parsed. */
   public static IcetugException unreadable(String location, Exception cause, String nextStep) {
     return IcetugException.diagnosed(cause)

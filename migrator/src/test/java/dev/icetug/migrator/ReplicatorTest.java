@@ -156,7 +156,7 @@ class ReplicatorTest {
     assertThat(new FleetVerifyOperation(lake.operations()).run(verify).outcome())
         .isEqualTo(Verification.Outcome.FAIL);
 
-    awaitPhase("t", Phase.FAILING);
+    awaitPhase("t", Phase.DAMAGED);
     Files.write(file, sound);
     awaitPhase("t", Phase.CURRENT);
   }

@@ -2,6 +2,7 @@ package dev.icetug.cli.output;
 
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.Quantities;
+import dev.icetug.migrator.state.Coverage;
 import dev.icetug.migrator.state.ReplicaStatus;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,7 +25,8 @@ public record ReplicaText(List<ReplicaStatus> tables, Instant now) {
             .thenComparing(table -> table.lagSeconds(now).orElse(0.0))
             .reversed();
     TextTable text =
-        new TextTable("llrrl").row("table", "replica", "commits behind", "lag", "checked");
+        new TextTable("llrrll")
+            .row("table", "replica", "commits behind", "lag", "checked", "oldest proof");
     tables.stream()
         .sorted(worstFirst)
         .limit(maxRows)
@@ -35,11 +37,8 @@ public record ReplicaText(List<ReplicaStatus> tables, Instant now) {
                     table.phase().label(),
                     table.commitsBehind().map(Quantities::number).orElse("?"),
                     table.lagSeconds(now).map(Quantities::seconds).orElse("?"),
-                    table
-                        .checkedAt()
-                        .map(
-                            time -> Quantities.seconds(Quantities.secondsSince(time, now)) + " ago")
-                        .orElse("never")));
+                    table.checkedAt().map(this::ago).orElse("never"),
+                    oldestProof(table)));
     List<String> lines = new ArrayList<>(tables.isEmpty() ? List.of() : text.lines());
     List<String> counts = new ArrayList<>();
     counts().forEach((phase, count) -> counts.add(Quantities.number(count) + " " + phase));
@@ -51,7 +50,17 @@ public record ReplicaText(List<ReplicaStatus> tables, Instant now) {
     return lines;
   }
 
-  /** Why tables are failing or stopped. */
+  private String oldestProof(ReplicaStatus table) {
+    String age =
+        table.oldestProof().map(this::ago).orElse(table.coverage().isPresent() ? "none" : "?");
+    return table.coverage().filter(Coverage::overdue).isPresent() ? age + ", overdue" : age;
+  }
+
+  private String ago(Instant time) {
+    return Quantities.seconds(Quantities.secondsSince(time, now)) + " ago";
+  }
+
+  /** Why tables need attention. */
   public List<String> reasons(int maxRows) {
     List<String> lines = new ArrayList<>();
     for (ReplicaStatus table :

@@ -1,6 +1,7 @@
 package dev.icetug.cli.watch;
 
 import dev.icetug.migrator.replica.Replicator;
+import dev.icetug.migrator.state.Coverage;
 import dev.icetug.migrator.state.ReplicaStatus;
 import java.time.Instant;
 import java.util.HashMap;
@@ -34,15 +35,31 @@ final class ReplicationMetrics {
             "When the replica last took a version or was found current, or 0",
             byTable(
                 tables,
-                table ->
-                    Optional.of(
-                        table.lastSuccess().orElse(Instant.EPOCH).toEpochMilli() / 1000.0))),
+                table -> Optional.of(timestamp(table.lastSuccess().orElse(Instant.EPOCH))))),
+        gauge(
+            "current",
+            "1 if the replica is confirmed to be current",
+            byPhase(tables, ReplicaStatus.Phase.CURRENT)),
         gauge(
             "stopped",
             "1 if the target has commits of its own",
-            byTable(
-                tables,
-                table -> Optional.of(table.phase() == ReplicaStatus.Phase.STOPPED ? 1 : 0))),
+            byPhase(tables, ReplicaStatus.Phase.STOPPED)),
+        gauge(
+            "damaged",
+            "1 if a check has found damage that is not mended yet",
+            byTable(tables, table -> Optional.of(table.damage().isPresent() ? 1 : 0))),
+        gauge(
+            "oldest_proof_timestamp_seconds",
+            "When the file that has waited longest was held against its proof",
+            byTable(tables, table -> table.oldestProof().map(ReplicationMetrics::timestamp))),
+        gauge(
+            "unproven_files",
+            "Files of the replica that have no proof yet",
+            byTable(tables, table -> table.coverage().map(Coverage::unprovenFiles))),
+        gauge(
+            "scrub_overdue",
+            "1 if the scrub has fallen behind --scrub-every",
+            byTable(tables, table -> table.coverage().map(coverage -> coverage.overdue() ? 1 : 0))),
         counter(
             "copied_bytes",
             "Bytes that this run has copied",
@@ -60,6 +77,15 @@ final class ReplicationMetrics {
             "failed_rounds",
             "Rounds in which the tables could not be listed",
             Map.of(Map.of(), status.failedRounds())));
+  }
+
+  private static double timestamp(Instant time) {
+    return time.toEpochMilli() / 1000.0;
+  }
+
+  private static Map<Map<String, String>, Number> byPhase(
+      List<ReplicaStatus> tables, ReplicaStatus.Phase phase) {
+    return byTable(tables, table -> Optional.of(table.phase() == phase ? 1 : 0));
   }
 
   private static Map<Map<String, String>, Number> byTable(

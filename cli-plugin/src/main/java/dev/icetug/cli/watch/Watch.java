@@ -1,5 +1,6 @@
 package dev.icetug.cli.watch;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.icetug.cli.log.LogEntry;
 import dev.icetug.cli.log.LogEntry.Level;
 import dev.icetug.cli.output.ReplicaText;
@@ -17,8 +18,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Timer;
-import java.util.TimerTask;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -39,9 +41,9 @@ public final class Watch {
   private final RunMetrics runMetrics;
   private volatile Optional<Supplier<Replicator.Status>> replication = Optional.empty();
   private volatile OptionalInt exitCode = OptionalInt.empty();
-  private Optional<Timer> timer = Optional.empty();
+  private Optional<ScheduledExecutorService> timer = Optional.empty();
   private Optional<MetricsExport> export = Optional.empty();
-  private Instant nextExport = Instant.MIN;
+  private Instant lastExport = Instant.EPOCH;
   private boolean exportFails;
   private boolean showsReplicas;
 
@@ -62,15 +64,22 @@ public final class Watch {
       if (metricsFile.isPresent() || metricsPort.isPresent()) {
         export = Optional.of(new MetricsExport(metricsFile, metricsPort, this::metrics));
       }
-      TimerTask ticks =
-          new TimerTask() {
-            @Override
-            public void run() {
-              tick();
-            }
-          };
-      timer = Optional.of(new Timer("icetug-watch", true));
-      timer.get().schedule(ticks, FIRST_TICK.toMillis(), BETWEEN_TICKS.toMillis());
+      // Unlike a java.util.Timer, an executor does not stall when the machine's clock is set back.
+      timer =
+          Optional.of(
+              Executors.newSingleThreadScheduledExecutor(
+                  new ThreadFactoryBuilder()
+                      .setNameFormat("icetug-watch")
+                      .setDaemon(true)
+                      .build()));
+      var unused =
+          timer
+              .get()
+              .scheduleWithFixedDelay(
+                  this::tick,
+                  FIRST_TICK.toMillis(),
+                  BETWEEN_TICKS.toMillis(),
+                  TimeUnit.MILLISECONDS);
     }
     return progress;
   }
@@ -107,7 +116,7 @@ public final class Watch {
   /** Writes the metrics a last time, with the result. */
   public synchronized void end(int exit) {
     pause();
-    timer.ifPresent(Timer::cancel);
+    timer.ifPresent(ScheduledExecutorService::shutdown);
     exitCode = OptionalInt.of(exit);
     if (export.isPresent()) {
       refresh(export.get());
@@ -128,8 +137,10 @@ public final class Watch {
       log.logIfDue(progress.snapshot());
     }
     Instant now = clock.instant();
-    if (export.isPresent() && !now.isBefore(nextExport)) {
-      nextExport = now.plus(BETWEEN_EXPORTS);
+    // The absolute value keeps the metrics going when the machine's clock is set back.
+    if (export.isPresent()
+        && Duration.between(lastExport, now).abs().compareTo(BETWEEN_EXPORTS) >= 0) {
+      lastExport = now;
       refresh(export.get());
     }
   }

@@ -242,6 +242,8 @@ class WatchTest {
               0,
               0,
               0,
+              Optional.empty(),
+              Optional.empty(),
               Optional.empty()));
     }
     Progress run = start();

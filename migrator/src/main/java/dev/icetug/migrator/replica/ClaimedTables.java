@@ -1,18 +1,14 @@
 package dev.icetug.migrator.replica;
 
 import dev.icetug.core.IcetugException;
-import dev.icetug.core.storage.StoragePair;
-import dev.icetug.migrator.state.StateFolder;
+import dev.icetug.core.Moment;
 import dev.icetug.migrator.state.TableClaims;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
@@ -24,22 +20,18 @@ final class ClaimedTables {
   private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
 
   private final Replication run;
-  private final Function<StoragePair, StateFolder> stateFolder;
-  private final BooleanSupplier viewsAreBusy;
+
+  private final ReplicaViews views;
   private final TableClaims.Watcher watcher = new TableClaims.Watcher();
   private final Set<String> granted = new HashSet<>();
   private List<TableClaims.Claim> claims = List.of();
   private Set<String> names = Set.of();
   private boolean started;
-  private Instant nextLook = Instant.MIN;
+  private Moment nextLook = Moment.MIN;
 
-  ClaimedTables(
-      Replication run,
-      Function<StoragePair, StateFolder> stateFolder,
-      BooleanSupplier viewsAreBusy) {
+  ClaimedTables(Replication run, ReplicaViews views) {
     this.run = run;
-    this.stateFolder = stateFolder;
-    this.viewsAreBusy = viewsAreBusy;
+    this.views = views;
   }
 
   boolean hasStarted() {
@@ -58,7 +50,7 @@ final class ClaimedTables {
       return;
     }
     try {
-      if (Instant.now().isAfter(nextLook)) {
+      if (!run.clock().now().isBefore(nextLook)) {
         look();
         letGo(replicas);
       }
@@ -75,7 +67,7 @@ final class ClaimedTables {
 
   private void withStored(Consumer<TableClaims> action) {
     try (Connections.Connection connection = run.connections().use()) {
-      action.accept(new TableClaims(stateFolder.apply(run.setup(connection).sides())));
+      action.accept(new TableClaims(run.stateFolder(run.setup(connection).sides())));
     }
   }
 
@@ -83,7 +75,7 @@ final class ClaimedTables {
     try {
       withStored(stored -> claims = stored.sweep(watcher));
     } finally {
-      nextLook = Instant.now().plus(BETWEEN_LOOKS);
+      nextLook = run.clock().now().plus(BETWEEN_LOOKS);
     }
     names =
         claims.stream()
@@ -122,10 +114,10 @@ final class ClaimedTables {
 
   /** Work that only waits for its turn does not count, since it will find the table let go. */
   private boolean isBusy(Replica replica) {
-    boolean beingAdmitted = replica.working().get() && replica.task().isEmpty();
-    return replica.running().get()
-        || replica.checking().get()
-        || beingAdmitted
-        || (replica.isView() && viewsAreBusy.getAsBoolean());
+    Replica.Work work = replica.work();
+    return work == Replica.Work.RUNNING
+        || work == Replica.Work.ADMITTING
+        || run.lanes().isRunning(replica)
+        || (replica.isView() && views.isBusy());
   }
 }

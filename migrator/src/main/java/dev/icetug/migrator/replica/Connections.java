@@ -1,7 +1,9 @@
 package dev.icetug.migrator.replica;
 
 import dev.icetug.core.Cancellation;
+import dev.icetug.core.Clock;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.Moment;
 import dev.icetug.core.Parallel;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.migrator.catalog.CatalogPair;
@@ -9,7 +11,6 @@ import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.MoveSettings;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +25,11 @@ final class Connections implements AutoCloseable {
   static final class Connection implements AutoCloseable {
     private final StoragePair sides;
     private final Catalogs catalogs;
-    private final Instant opened = Instant.now();
+    private final Moment opened;
     private final AtomicInteger users = new AtomicInteger(1);
 
-    private Connection(StoragePair sides, Catalogs catalogs) {
+    private Connection(StoragePair sides, Catalogs catalogs, Moment opened) {
+      this.opened = opened;
       this.sides = sides;
       this.catalogs = catalogs;
     }
@@ -49,11 +51,13 @@ final class Connections implements AutoCloseable {
   private final StoragePair sides;
   private final CatalogPair catalogs;
   private final Duration shortestUse;
+  private final Clock clock;
   private @Nullable Connection current;
   private volatile boolean suspect;
 
   /** One table that keeps failing renews the connection no more often than {@code shortestUse}. */
-  Connections(StoragePair sides, CatalogPair catalogs, Duration shortestUse) {
+  Connections(StoragePair sides, CatalogPair catalogs, Duration shortestUse, Clock clock) {
+    this.clock = clock;
     this.sides = sides;
     this.catalogs = catalogs;
     this.shortestUse = shortestUse;
@@ -66,7 +70,7 @@ final class Connections implements AutoCloseable {
     }
     StoragePair fresh = new StoragePair(sides.source().reconnected(), sides.target().reconnected());
     try {
-      replaceWith(new Connection(fresh, catalogs.connect(fresh)));
+      replaceWith(new Connection(fresh, catalogs.connect(fresh), clock.now()));
     } catch (RuntimeException e) {
       fresh.close();
       throw e;
@@ -76,7 +80,7 @@ final class Connections implements AutoCloseable {
 
   private synchronized boolean isDue() {
     return current == null
-        || current.opened.plus(suspect ? shortestUse : LONGEST_USE).isBefore(Instant.now());
+        || current.opened.plus(suspect ? shortestUse : LONGEST_USE).isBefore(clock.now());
   }
 
   private void replaceWith(@Nullable Connection next) {

@@ -37,6 +37,8 @@ final class Drops {
   /** By name. Tables that vanished all at once were more likely lost or hidden than dropped. */
   private final Map<String, ReplicaStatus> missing = new ConcurrentHashMap<>();
 
+  private volatile boolean knowsAllMissing = true;
+
   Drops(Replication run) {
     this.run = run;
   }
@@ -44,6 +46,20 @@ final class Drops {
   /** Notes a table that vanished when the catalog listed nothing. Its entry is never dropped. */
   void addMissing(ReplicaStatus table) {
     missing.putIfAbsent(table.name(), table.asMissing());
+  }
+
+  /** The earlier runs' notes are lost, so any table that is gone by now may have been missing. */
+  void forgetWhichWereMissing() {
+    knowsAllMissing = false;
+  }
+
+  /** Every table that is gone from the source has been handled. */
+  void noteAllFound() {
+    knowsAllMissing = true;
+  }
+
+  boolean knowsAllMissing() {
+    return knowsAllMissing;
   }
 
   Collection<ReplicaStatus> missing() {
@@ -60,7 +76,7 @@ final class Drops {
     }
     List<DroppedTable> dropped =
         found.stream().filter(table -> !selected.contains(table.ref().name())).toList();
-    if (fleet.selection().listedNothing()) {
+    if (fleet.selection().listedNothing() || !knowsAllMissing) {
       dropped.forEach(table -> addMissing(ReplicaStatus.unknown(table.ref().name())));
     }
     boolean handledAll = true;

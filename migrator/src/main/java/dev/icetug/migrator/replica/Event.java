@@ -27,6 +27,7 @@ public record Event(Instant time, Kind kind, String table, String message) {
     SOURCE_DROPPED(Severity.WARNING),
     WARNING(Severity.WARNING),
     TABLE_FAILED(Severity.ERROR),
+    TABLE_DAMAGED(Severity.ERROR),
     TABLE_STOPPED(Severity.ERROR),
     ROUND_FAILED(Severity.ERROR),
     ENDED(Severity.INFO);

@@ -6,6 +6,7 @@ import dev.icetug.core.IcetugException;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
@@ -23,10 +24,19 @@ final class Lanes {
     ADMISSION,
     FIRST_COPIES,
     CATCH_UPS,
-    PRUNING
+    PRUNING,
+    SCRUBS,
+    SCRUB_READS,
+    REVOCATIONS
   }
 
+  private record Job(Lane lane, Object subject) {}
+
   private final Map<Lane, ExecutorService> pools = new EnumMap<>(Lane.class);
+
+  /** The jobs that {@link #submitOnce} has taken and that have not ended, and whether each runs. */
+  private final Map<Job, Boolean> jobs = new ConcurrentHashMap<>();
+
   private final AtomicInteger unfinished = new AtomicInteger();
   private final AtomicReference<Throwable> crash = new AtomicReference<>();
 
@@ -34,20 +44,55 @@ final class Lanes {
     for (Lane lane : Lane.values()) {
       int size =
           switch (lane) {
-            case ADMISSION -> 1;
-            case FIRST_COPIES, PRUNING -> Math.max(2, threads / 2);
+            case ADMISSION, REVOCATIONS -> 1;
+            case FIRST_COPIES, PRUNING, SCRUBS, SCRUB_READS -> Math.max(2, threads / 2);
             case CHECKS, CATCH_UPS -> Math.max(2, threads);
           };
       pools.put(
           lane,
           Executors.newFixedThreadPool(
-              size,
-              work -> {
-                Thread thread = new Thread(work, "icetug-" + lane.name().toLowerCase(Locale.ROOT));
-                thread.setDaemon(true);
-                return thread;
-              }));
+              size, work -> newThread(lane.name().toLowerCase(Locale.ROOT), work)));
     }
+  }
+
+  private static Thread newThread(String name, Runnable work) {
+    Thread thread = new Thread(work, "icetug-" + name);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Starts work that lasts as long as the run, and that {@link #isIdle} does not count. */
+  void startLasting(String name, Runnable work) {
+    newThread(name, () -> runNotingCrash(work)).start();
+  }
+
+  /** Returns false, and does nothing, if the lane has work for the subject that has not ended. */
+  boolean submitOnce(Lane lane, Object subject, Runnable work) {
+    Job job = new Job(lane, subject);
+    if (jobs.putIfAbsent(job, false) != null) {
+      return false;
+    }
+    submit(
+        lane,
+        () -> {
+          jobs.put(job, true);
+          try {
+            work.run();
+          } finally {
+            jobs.remove(job);
+          }
+        });
+    return true;
+  }
+
+  /** Whether a thread of any lane is at work that {@link #submitOnce} took for the subject. */
+  boolean isRunning(Object subject) {
+    for (Lane lane : Lane.values()) {
+      if (jobs.getOrDefault(new Job(lane, subject), false)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Work that is handed in after {@link #shutDown} is dropped. */
@@ -61,12 +106,15 @@ final class Lanes {
   }
 
   private void run(Runnable work) {
+    runNotingCrash(work);
+    unfinished.decrementAndGet();
+  }
+
+  private void runNotingCrash(Runnable work) {
     try {
       work.run();
     } catch (RuntimeException | Error e) {
       crash.compareAndSet(null, e);
-    } finally {
-      unfinished.decrementAndGet();
     }
   }
 

@@ -1,9 +1,9 @@
 package dev.icetug.migrator.replica;
 
+import dev.icetug.core.Moment;
 import dev.icetug.migrator.prune.PruneOutcome;
 import dev.icetug.migrator.prune.PruneSettings;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 
@@ -17,8 +17,8 @@ final class PruneSchedule {
   private static final int TIMES_PER_GRACE_PERIOD = 4;
   private static final int PAUSE_PER_WORK = 9;
 
-  private Instant earliest = Instant.MIN;
-  private Instant next = Instant.MIN;
+  private Moment earliest = Moment.MIN;
+  private Moment next = Moment.MIN;
   private Duration idlePause = Duration.ZERO;
   private String version = "";
 
@@ -28,7 +28,7 @@ final class PruneSchedule {
    */
   private boolean mayHaveLeftovers = true;
 
-  synchronized boolean isDue(Instant now) {
+  synchronized boolean isDue(Moment now) {
     return !now.isBefore(next);
   }
 
@@ -52,7 +52,7 @@ final class PruneSchedule {
   }
 
   synchronized void notePruned(
-      PruneOutcome outcome, Duration took, ReplicateRequest request, Instant now) {
+      PruneOutcome outcome, Duration took, ReplicateRequest request, Moment now) {
     Duration shortest =
         Collections.max(
             List.of(
@@ -74,7 +74,7 @@ final class PruneSchedule {
                   shortest, Collections.min(List.of(idlePause.multipliedBy(2), LONGEST_PAUSE))));
       next = now.plus(idlePause);
     } else {
-      next = Instant.MAX;
+      next = Moment.MAX;
     }
   }
 }

@@ -1,25 +1,31 @@
 package dev.icetug.migrator.replica;
 
-import dev.icetug.copy.CopyResult;
-import dev.icetug.core.ErrorCode;
-import dev.icetug.core.IcetugException;
+import static java.util.Objects.requireNonNull;
+
+import dev.icetug.core.BoundedGroups;
+import dev.icetug.core.Clock;
+import dev.icetug.core.Moment;
 import dev.icetug.core.Warnings;
+import dev.icetug.migrator.proof.Proof;
 import dev.icetug.migrator.source.Lag;
 import dev.icetug.migrator.source.TableRef;
 import dev.icetug.migrator.state.CopyHistory;
 import dev.icetug.migrator.state.KnownVersion;
 import dev.icetug.migrator.state.ReplicaStatus;
 import dev.icetug.migrator.state.ReplicaStatus.Phase;
+import dev.icetug.migrator.state.StateFolder;
+import dev.icetug.migrator.state.TableKey;
 import dev.icetug.migrator.state.TableRecord;
-import dev.icetug.migrator.table.TableOutcome;
+import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.TableTask;
+import dev.icetug.verifier.findings.Finding;
+import dev.icetug.verifier.findings.FindingCode;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** What a replication knows of one table. Safe for concurrent use. */
 final class Replica {
@@ -42,61 +48,85 @@ final class Replica {
    */
   record Watch(TableTask task, long newestMillis, Set<String> targetPointers) {}
 
+  /** The table's record as the last move left it. */
+  record Recorded(TableKey key, CopyHistory.Saved saved) {
+    /** The record's folder, reached through the connection of {@code setup}. */
+    StateFolder folder(MigrationSetup setup) {
+      return saved.folder().through(setup.sides(), key);
+    }
+
+    Proof proof(MigrationSetup setup) {
+      return Proof.of(folder(setup), saved.state());
+    }
+  }
+
+  /**
+   * The one piece of work that may write the table. Checks and scrubs only read it, and go on
+   * meanwhile.
+   */
+  enum Work {
+    IDLE,
+    ADMITTING,
+    /** A catch-up waits for a thread. */
+    QUEUED,
+    /** A thread copies or prunes the table. */
+    RUNNING
+  }
+
   /** Work on a claimed table gets this long to end, so that a short catch-up is not cut off. */
   private static final Duration TIME_TO_FINISH = Duration.ofSeconds(3);
 
+  private static final Duration BETWEEN_LOOKS_AT_PROOF = Duration.ofSeconds(2);
+
   private final TableRef ref;
-  private final AtomicBoolean checking = new AtomicBoolean();
-  private final AtomicBoolean working = new AtomicBoolean();
-  private final AtomicBoolean running = new AtomicBoolean();
-  private final AtomicBoolean awaitsPruning = new AtomicBoolean();
+  private final Clock clock;
+  private final ReplicaHealth health;
+  private final AtomicReference<Work> work = new AtomicReference<>(Work.IDLE);
   private final Set<Warnings.Code> reportedWarnings = ConcurrentHashMap.newKeySet();
   private final PruneSchedule pruning = new PruneSchedule();
   private volatile boolean removed;
   private volatile boolean view;
-  private volatile Optional<Instant> letGoAt = Optional.empty();
+  private volatile Optional<Moment> letGoAt = Optional.empty();
 
   private Optional<TableTask> task = Optional.empty();
   private Held held = Held.NOTHING;
   private Optional<Watch> watch = Optional.empty();
   private String copiedFile = "";
-  private Phase phase = Phase.STARTING;
-  private Optional<Lag> lag = Optional.empty();
-  private Optional<Instant> checkedAt = Optional.empty();
-  private Optional<Instant> lastSuccess = Optional.empty();
-  private Optional<IcetugException> failure = Optional.empty();
-  private CopyResult copied = CopyResult.NOTHING;
-  private long failures;
-  private int failuresInARow;
-  private Optional<CopyHistory.Saved> saved = Optional.empty();
-  private Instant proofReadAt = Instant.now();
-  private Instant pausedUntil = Instant.MIN;
+  private Optional<Recorded> recorded = Optional.empty();
+  private Moment proofReadAt;
+  private List<BoundedGroups.Group<FindingCode, Finding>> findings = List.of();
 
-  Replica(TableRef ref) {
+  Replica(TableRef ref, Clock clock) {
     this.ref = ref;
+    this.clock = clock;
+    this.health = new ReplicaHealth(clock);
+    this.proofReadAt = clock.now();
   }
 
   TableRef ref() {
     return ref;
   }
 
-  /** Set while its pointer is being read. */
-  AtomicBoolean checking() {
-    return checking;
+  ReplicaHealth health() {
+    return health;
   }
 
-  /** Set while it is being admitted, copied or pruned, or waits to be copied. */
-  AtomicBoolean working() {
-    return working;
+  Work work() {
+    return requireNonNull(work.get());
   }
 
-  /** Set while a thread copies or prunes it. */
-  AtomicBoolean running() {
-    return running;
+  boolean isIdle() {
+    return work() == Work.IDLE;
   }
 
-  AtomicBoolean awaitsPruning() {
-    return awaitsPruning;
+  /** Returns false, and changes nothing, unless the table is idle. */
+  boolean tryBegin(Work next) {
+    return work.compareAndSet(Work.IDLE, next);
+  }
+
+  /** Only for the owner of the work that {@link #tryBegin} began. */
+  void goOnTo(Work next) {
+    work.set(next);
   }
 
   PruneSchedule pruning() {
@@ -111,7 +141,7 @@ final class Replica {
   /** Whether work on it that is under way has to stop. */
   boolean mustStop() {
     return removed
-        || letGoAt.filter(time -> time.plus(TIME_TO_FINISH).isBefore(Instant.now())).isPresent();
+        || letGoAt.filter(time -> time.plus(TIME_TO_FINISH).isBefore(clock.now())).isPresent();
   }
 
   /** Leaves the table to a run that has claimed it. Returns whether that is news. */
@@ -119,7 +149,7 @@ final class Replica {
     if (isLetGo()) {
       return false;
     }
-    letGoAt = Optional.of(Instant.now());
+    letGoAt = Optional.of(clock.now());
     return true;
   }
 
@@ -129,7 +159,7 @@ final class Replica {
 
   /** The other run may have published versions, so the table has to be admitted again. */
   synchronized void takeBack() {
-    if (phase != Phase.STOPPED) {
+    if (health.phase() != Phase.STOPPED) {
       forgetTask();
       view = false;
     }
@@ -178,20 +208,31 @@ final class Replica {
   }
 
   synchronized void noteRecord(TableRecord record) {
-    saved = record.saved();
+    recorded = record.saved().map(saved -> new Recorded(record.key(), saved));
   }
 
-  /** The table's record as the last catch-up left it, at most once in {@code interval}. */
-  synchronized Optional<CopyHistory.Saved> recordIfDue(Instant now, Duration interval) {
-    if (proofReadAt.plus(interval).isAfter(now)) {
-      return Optional.empty();
+  /** Absent until a move of this run has ended. */
+  synchronized Optional<Recorded> recorded() {
+    return recorded;
+  }
+
+  /** What the last check of this run found damaged. The findings name the files to be mended. */
+  synchronized List<BoundedGroups.Group<FindingCode, Finding>> findings() {
+    return findings;
+  }
+
+  synchronized void noteFindings(List<BoundedGroups.Group<FindingCode, Finding>> found) {
+    findings = found;
+  }
+
+  /** True at most once in a few seconds, however short the rounds are. */
+  synchronized boolean takeTurnToReadProof() {
+    Moment now = clock.now();
+    if (proofReadAt.plus(BETWEEN_LOOKS_AT_PROOF).isAfter(now)) {
+      return false;
     }
     proofReadAt = now;
-    return saved;
-  }
-
-  synchronized Phase phase() {
-    return phase;
+    return true;
   }
 
   /** Whether the target has some version, so that only a catch-up is needed. */
@@ -206,12 +247,8 @@ final class Replica {
     return copiedFile;
   }
 
-  synchronized int failuresInARow() {
-    return failuresInARow;
-  }
-
-  synchronized boolean isDue(Instant now) {
-    return phase != Phase.STOPPED && !isLetGo() && !now.isBefore(pausedUntil);
+  boolean isDue() {
+    return !isLetGo() && !health.isPaused();
   }
 
   synchronized void admit(TableTask admitted, TableRecord record) {
@@ -226,21 +263,21 @@ final class Replica {
   synchronized void forgetTask() {
     task = Optional.empty();
     held = Held.NOTHING;
+    health.doubt("Its name at the source has to be looked up again.");
   }
 
   /** Notes a look at the source, unless the replica has taken another version since it began. */
   synchronized void observe(String basis, Lag measured) {
     if (copiedFile.equals(basis)) {
-      lag = Optional.of(measured.after(lag.orElse(Lag.NONE)));
-      checkedAt = Optional.of(Instant.now());
-      if (phase == Phase.CURRENT && measured.commits() > 0) {
-        phase = Phase.BEHIND;
-      }
+      health.observe(measured);
     }
   }
 
-  synchronized void addCopied(CopyResult more) {
-    copied = copied.then(more);
+  /** Stops calling the replica current, unless it has taken another version than {@code basis}. */
+  synchronized void doubt(Held basis, String why) {
+    if (held.equals(basis)) {
+      health.doubt(why);
+    }
   }
 
   synchronized void take(TableTask moved, Held version, Lag measured) {
@@ -251,60 +288,11 @@ final class Replica {
   synchronized void take(Held version, Lag measured) {
     held = version;
     copiedFile = version.source();
-    lag = Optional.of(measured);
-    checkedAt = Optional.of(Instant.now());
+    health.noteLag(measured);
   }
 
-  /** Returns whether this ends a series of failures. */
-  synchronized boolean succeed() {
-    if (phase == Phase.STOPPED) {
-      return false;
-    }
-    boolean recovered = phase == Phase.FAILING;
-    phase = lag.map(Lag::commits).orElse(0L) == 0 ? Phase.CURRENT : Phase.BEHIND;
-    lastSuccess = Optional.of(Instant.now());
-    failure = Optional.empty();
-    failuresInARow = 0;
-    pausedUntil = Instant.MIN;
-    return recovered;
-  }
-
-  /**
-   * Returns whether the failure is news: the first of a series, or of another kind than the last.
-   */
-  synchronized boolean fail(IcetugException reason, ReplicateRequest request) {
-    if (phase == Phase.STOPPED) {
-      return false;
-    }
-    // A table that was not attempted goes first next time.
-    if (reason.code() != ErrorCode.RUN_HALTED) {
-      failures++;
-      failuresInARow++;
-    }
-    return pause(Phase.FAILING, reason, request.pauseAfter(failuresInARow));
-  }
-
-  /** Returns whether the reason is news. */
-  synchronized boolean pause(Phase next, IcetugException reason, Duration time) {
-    boolean news =
-        phase != next || !failure.map(IcetugException::code).equals(Optional.of(reason.code()));
-    phase = next;
-    failure = Optional.of(reason);
-    pausedUntil = Instant.now().plus(time);
-    return news;
-  }
-
-  synchronized ReplicaStatus status() {
-    return new ReplicaStatus(
-        ref.name(),
-        phase,
-        lag.map(Lag::commits),
-        lag.flatMap(Lag::since),
-        checkedAt,
-        lastSuccess,
-        copied.copied(),
-        copied.bytes(),
-        failures,
-        failure.map(TableOutcome::storable));
+  /** The replica is current only if a check has confirmed that {@code since} then. */
+  ReplicaStatus status(Moment since) {
+    return health.status(ref.name(), since);
   }
 }

@@ -16,7 +16,6 @@ import dev.icetug.migrator.table.ResolvedTable;
 import dev.icetug.migrator.table.ResolvedView;
 import dev.icetug.migrator.table.TableOutcome;
 import dev.icetug.migrator.table.TableTask;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -55,7 +54,7 @@ final class ReplicaAdmission {
   void startIfDue(Selection selection, List<Replica> replicas, Set<String> claimed) {
 
     // A table that was renamed must not be worked on under both names.
-    leaving.removeIf(replica -> !replica.running().get());
+    leaving.removeIf(replica -> replica.work() != Replica.Work.RUNNING);
     if (busy.get() || !leaving.isEmpty()) {
       return;
     }
@@ -79,7 +78,7 @@ final class ReplicaAdmission {
    * not ended come along with those that are due.
    */
   private static List<Replica> claimBatch(List<Replica> replicas) {
-    Instant now = Instant.now();
+
     List<Replica> waiting =
         replicas.stream()
             .filter(
@@ -87,18 +86,18 @@ final class ReplicaAdmission {
                     replica.task().isEmpty()
                         && !replica.isView()
                         && !replica.isLetGo()
-                        && !replica.working().get())
+                        && replica.isIdle())
             .toList();
     List<Replica> batch = new ArrayList<>();
-    if (waiting.stream().noneMatch(replica -> replica.isDue(now))) {
+    if (waiting.stream().noneMatch(Replica::isDue)) {
       return batch;
     }
     Map<Replica, Integer> failures = new HashMap<>();
     for (Replica replica : waiting) {
-      if ((replica.isDue(now) || replica.phase() == ReplicaStatus.Phase.FAILING)
-          && replica.working().compareAndSet(false, true)) {
+      if ((replica.isDue() || replica.health().phase() == ReplicaStatus.Phase.FAILING)
+          && replica.tryBegin(Replica.Work.ADMITTING)) {
         batch.add(replica);
-        failures.put(replica, replica.failuresInARow());
+        failures.put(replica, replica.health().failuresInARow());
       }
     }
     batch.sort(Comparator.comparing(replica -> failures.getOrDefault(replica, 0)));
@@ -133,6 +132,8 @@ final class ReplicaAdmission {
       boolean handledAll = drops.handle(fleet, dropped);
       if (!handledAll || fleet.mayHaveMissedDrops()) {
         mayHaveDrops.set(true);
+      } else {
+        drops.noteAllFound();
       }
     } catch (RuntimeException e) {
       IcetugException failure = IcetugException.expected(e);
@@ -144,7 +145,7 @@ final class ReplicaAdmission {
           .filter(replica -> replica.task().isEmpty())
           .forEach(replica -> run.fail(replica, failure));
     } finally {
-      batch.forEach(replica -> replica.working().set(false));
+      batch.forEach(replica -> replica.goOnTo(Replica.Work.IDLE));
       busy.set(false);
     }
     for (Replica replica : batch) {

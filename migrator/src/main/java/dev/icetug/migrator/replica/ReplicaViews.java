@@ -6,10 +6,10 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.migrator.catalog.CatalogViews;
 import dev.icetug.migrator.move.Preflight;
-import dev.icetug.migrator.proof.Proof;
 import dev.icetug.migrator.source.Lag;
 import dev.icetug.migrator.source.SourceViews;
 import dev.icetug.migrator.source.TableRef;
+import dev.icetug.migrator.state.ReplicaDamage;
 import dev.icetug.migrator.state.ReplicaStatus.Phase;
 import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.state.TableKey;
@@ -18,8 +18,6 @@ import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.ResolvedView;
 import dev.icetug.migrator.table.TableOutcome;
 import dev.icetug.migrator.view.ViewMigration;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,10 +25,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -39,44 +36,37 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * have changed.
  */
 final class ReplicaViews {
-  private static final Duration BETWEEN_LOOKS_AT_PROOF = Duration.ofSeconds(2);
-
   private final Replication run;
-  private final Map<TableRef, TableKey> keys = new ConcurrentHashMap<>();
-  private final AtomicBoolean busy = new AtomicBoolean();
 
   ReplicaViews(Replication run) {
     this.run = run;
   }
 
   boolean isBusy() {
-    return busy.get();
+    return run.lanes().isRunning(this);
   }
 
   /** Starts a pass, unless the last is still going. */
   void start(List<Replica> replicas) {
-    if (replicas.stream().anyMatch(Replica::isView) && busy.compareAndSet(false, true)) {
-      run.lanes()
-          .submit(
-              Lanes.Lane.ADMISSION,
-              () -> {
-                try (Connections.Connection connection = run.connections().use()) {
-                  pass(run.setup(connection), replicas);
-                } catch (IcetugException e) {
-                  replicas.stream().filter(Replica::isView).forEach(view -> run.fail(view, e));
-                } finally {
-                  busy.set(false);
-                }
-              });
+    if (replicas.stream().anyMatch(Replica::isView)) {
+      run.lanes().submitOnce(Lanes.Lane.ADMISSION, this, () -> pass(replicas));
+    }
+  }
+
+  private void pass(List<Replica> replicas) {
+    try (Connections.Connection connection = run.connections().use()) {
+      pass(run.setup(connection), replicas);
+    } catch (IcetugException e) {
+      replicas.stream().filter(Replica::isView).forEach(view -> run.fail(view, e));
     }
   }
 
   private void pass(MigrationSetup setup, List<Replica> replicas) {
     StateStore states = run.states(setup);
-    keys.keySet().retainAll(replicas.stream().map(Replica::ref).collect(Collectors.toSet()));
+
     Map<TableRef, Replica> views = new HashMap<>();
     for (Replica replica : replicas) {
-      if (replica.isView() && replica.isDue(Instant.now()) && !run.isCancelled(replica)) {
+      if (replica.isView() && replica.isDue() && !run.isCancelled(replica)) {
         views.put(replica.ref(), replica);
       }
     }
@@ -89,9 +79,13 @@ final class ReplicaViews {
     ViewMigration migration = new ViewMigration(setup, states, run.parallel());
     for (List<ResolvedView> group : migration.inOrder(List.copyOf(changed))) {
       Set<TableIdentifier> starting =
-          names(replicas, replica -> !isReadable(replica) && replica.phase() == Phase.STARTING);
+          names(
+              replicas,
+              replica -> !isReadable(replica) && replica.health().phase() == Phase.STARTING);
       Set<TableIdentifier> failing =
-          names(replicas, replica -> !isReadable(replica) && replica.phase() == Phase.FAILING);
+          names(
+              replicas,
+              replica -> !isReadable(replica) && replica.health().phase() == Phase.FAILING);
       Set<TableIdentifier> moved = names(replicas, ReplicaViews::isReadable);
       for (ResolvedView view : group) {
         Replica replica = requireNonNull(views.get(view.ref()));
@@ -99,18 +93,18 @@ final class ReplicaViews {
           attempt(
               replica,
               () ->
-                  take(
+                  move(
                       replica,
-                      migration.move(view, moved, failing, new Warnings()),
                       states,
-                      view.key()));
+                      view.key(),
+                      () -> migration.move(view, moved, failing, new Warnings())));
         }
       }
     }
   }
 
   private static boolean isReadable(Replica replica) {
-    return replica.status().lastSuccess().isPresent();
+    return replica.health().hasSucceeded();
   }
 
   private static Set<TableIdentifier> names(List<Replica> replicas, Predicate<Replica> chosen) {
@@ -133,13 +127,15 @@ final class ReplicaViews {
       MigrationSetup setup, StateStore states, Replica replica) {
     Optional<String> pointer =
         new SourceViews(setup.sides().source(), setup.catalogs().source()).find(replica.ref());
+    run.damages().readIfDue(replica, setup);
     if (pointer.equals(Optional.of(replica.held().source()))
         && isTargetAsLeft(setup, replica)
-        && !isRevoked(states, replica)) {
+        && replica.health().damage().isEmpty()) {
       replica.observe(replica.copiedFile(), Lag.NONE);
       run.succeed(replica);
       return Optional.empty();
     }
+    replica.health().doubt("The view has changed on either side, and is being examined.");
     if (pointer.isPresent()
         && new Preflight(setup, states).resolve(replica.ref(), run.newContext(replica))
             instanceof ResolvedView view) {
@@ -148,15 +144,6 @@ final class ReplicaViews {
     replica.forgetTask();
     replica.setView(false);
     return Optional.empty();
-  }
-
-  /** Another command may have found damage. The view then stays failed until a move passes. */
-  private boolean isRevoked(StateStore states, Replica replica) {
-    TableKey key = keys.get(replica.ref());
-    return key != null
-        && (replica.phase() == Phase.FAILING
-            || replica.recordIfDue(Instant.now(), BETWEEN_LOOKS_AT_PROOF).isPresent())
-        && Proof.of(states.open(key, new Warnings())).damage().isPresent();
   }
 
   private static boolean isTargetAsLeft(MigrationSetup setup, Replica replica) {
@@ -169,20 +156,24 @@ final class ReplicaViews {
         .isPresent();
   }
 
-  private void take(Replica replica, TableOutcome outcome, StateStore states, TableKey key) {
-    replica.addCopied(outcome.copy());
+  private void move(Replica replica, StateStore states, TableKey key, Supplier<TableOutcome> move) {
+    Optional<ReplicaDamage> damage =
+        run.damages().beforeMove(replica, states.open(key, new Warnings()));
+    TableOutcome outcome = move.get();
+    TableRecord record = states.open(key, new Warnings());
+    replica.health().addCopied(outcome.copy());
     run.warn(replica, outcome.warnings());
     if (outcome.outcome() == TableOutcome.Outcome.FAILED) {
+      run.damages().afterFailedMove(replica, record);
       throw outcome.error().orElseGet(() -> ReplicaWork.failedVerification(outcome));
     }
     String file = outcome.targetMetadata().orElseThrow();
-    TableRecord record = states.open(key, new Warnings());
     // The record also knows the file that a REST server wrote for the commit.
     Set<String> own = new HashSet<>(Set.of(file));
     record.versions().forEach(version -> own.add(version.file()));
     replica.take(new Replica.Held(outcome.sourceMetadata().orElseThrow(), 0, own), Lag.NONE);
     replica.noteRecord(record);
-    keys.put(replica.ref(), key);
+    replica.health().noteMended(damage);
     run.succeed(replica);
     if (outcome.outcome() == TableOutcome.Outcome.MIGRATED) {
       run.tell(Event.Kind.REPLICATED, outcome.name(), "Verified the view %s.".formatted(file));

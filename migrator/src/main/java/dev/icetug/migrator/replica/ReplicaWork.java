@@ -2,6 +2,7 @@ package dev.icetug.migrator.replica;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.Moment;
 import dev.icetug.core.Quantities;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.io.TemporaryFile;
@@ -12,12 +13,12 @@ import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.TableLocator;
 import dev.icetug.migrator.move.HeadStart;
 import dev.icetug.migrator.move.TableMigration;
-import dev.icetug.migrator.proof.Proof;
 import dev.icetug.migrator.prune.PruneOutcome;
 import dev.icetug.migrator.prune.PruneSettings;
 import dev.icetug.migrator.prune.TablePruning;
 import dev.icetug.migrator.served.ServedFiles;
 import dev.icetug.migrator.source.TablePointer;
+import dev.icetug.migrator.state.ReplicaDamage;
 import dev.icetug.migrator.state.ReplicaStatus;
 import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.table.MigrationSetup;
@@ -26,7 +27,6 @@ import dev.icetug.migrator.table.TableTask;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Verification;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -36,8 +36,6 @@ import java.util.function.BiConsumer;
 record ReplicaWork(Replication run) {
   /** An idle table's target is looked at in one of this many rounds, to notice a promotion. */
   private static final int ROUNDS_PER_TARGET_CHECK = 10;
-
-  private static final Duration BETWEEN_LOOKS_AT_PROOF = Duration.ofSeconds(2);
 
   /** Reads the source's pointer, and starts what work the table needs. */
   void check(Replica replica, TableTask task, long round) {
@@ -55,37 +53,29 @@ record ReplicaWork(Replication run) {
       String copied = replica.copiedFile();
       replica.observe(copied, setup.sources().lag(replica.ref(), copied, pointer.get()));
       if (!isHeld(setup, pointer.get(), held)) {
+        replica.doubt(held, "The source has another version, which is being examined.");
         startCatchUp(replica, Set.of());
         return;
       }
       Set<String> atTarget =
           checksTarget(replica, round) ? targetPointers(setup, task) : held.targetPointers();
-      if (atTarget.isEmpty()
-          || !held.targetPointers().containsAll(atTarget)
-          || replica.phase() == ReplicaStatus.Phase.FAILING
-          || isRevoked(replica, setup, task)) {
+      if (atTarget.isEmpty() || !held.targetPointers().containsAll(atTarget)) {
+        replica.doubt(held, "The target is not as this run left it, and is being examined.");
         startCatchUp(replica, atTarget);
-      } else if (!replica.working().get()) {
+        return;
+      }
+      run.damages().readIfDue(replica, setup);
+      if (!replica.health().isSound()) {
+        startCatchUp(replica, atTarget);
+      } else if (replica.isIdle()) {
         run.succeed(replica);
         startPruningIfDue(replica);
+      } else {
+        replica.health().confirm();
       }
     } catch (RuntimeException e) {
       run.fail(replica, promotion(replica).orElseGet(() -> IcetugException.expected(e)));
     }
-  }
-
-  /** Another command may have found damage. A catch-up then mends the copy, or fails. */
-  private boolean isRevoked(Replica replica, MigrationSetup setup, TableTask task) {
-    return !replica.working().get()
-        && replica
-            .recordIfDue(Instant.now(), BETWEEN_LOOKS_AT_PROOF)
-            .flatMap(
-                saved ->
-                    Proof.of(
-                            saved.folder().through(setup.sides(), task.table().key()),
-                            saved.state())
-                        .damage())
-            .isPresent();
   }
 
   /** For a table that has failed, and waits to be admitted again. */
@@ -130,7 +120,7 @@ record ReplicaWork(Replication run) {
       for (String file : targetPointers(setup, watch.task())) {
         boolean later = !watch.targetPointers().contains(file) && isLater(setup, file, watch);
         // Any work of this run, finished or not, may have published that file.
-        boolean untouched = !replica.working().get() && replica.watch().equals(Optional.of(watch));
+        boolean untouched = replica.isIdle() && replica.watch().equals(Optional.of(watch));
         if (later && untouched) {
           return Optional.of(
               new IcetugException(
@@ -180,23 +170,25 @@ record ReplicaWork(Replication run) {
    * examined} are known to be no commits of the target.
    */
   void startCatchUp(Replica replica, Set<String> examined) {
-    if (replica.working().compareAndSet(false, true)) {
+    if (replica.tryBegin(Replica.Work.QUEUED)) {
+      // Mending reads the whole table, so it may take as long as a first copy.
+      boolean isShort = replica.hasCopy() && replica.health().damage().isEmpty();
       run.lanes()
           .submit(
-              replica.hasCopy() ? Lanes.Lane.CATCH_UPS : Lanes.Lane.FIRST_COPIES,
+              isShort ? Lanes.Lane.CATCH_UPS : Lanes.Lane.FIRST_COPIES,
               () -> work(replica, (setup, task) -> catchUp(replica, setup, task, examined)));
     }
   }
 
   /** A table that waits for its turn to be pruned is still caught up meanwhile. */
   private void startPruningIfDue(Replica replica) {
-    if (isPruningDue(replica) && replica.awaitsPruning().compareAndSet(false, true)) {
+    if (isPruningDue(replica)) {
       run.lanes()
-          .submit(
+          .submitOnce(
               Lanes.Lane.PRUNING,
+              replica,
               () -> {
-                replica.awaitsPruning().set(false);
-                if (isPruningDue(replica) && replica.working().compareAndSet(false, true)) {
+                if (isPruningDue(replica) && replica.tryBegin(Replica.Work.RUNNING)) {
                   work(replica, (setup, task) -> prune(replica, setup, task));
                 }
               });
@@ -206,22 +198,21 @@ record ReplicaWork(Replication run) {
   private boolean isPruningDue(Replica replica) {
     return run.request().pruneAfter().isPresent()
         && !replica.isLetGo()
-        && replica.pruning().isDue(Instant.now());
+        && replica.pruning().isDue(run.clock().now());
   }
 
-  /** Runs a step on a table that the caller has marked as being worked on, and removes the mark. */
+  /** Runs the work that the caller has begun on a table, and leaves the table idle. */
   private void work(Replica replica, BiConsumer<MigrationSetup, TableTask> step) {
-    replica.running().set(true);
+    replica.goOnTo(Replica.Work.RUNNING);
     try (Connections.Connection connection = run.connections().use()) {
       Optional<TableTask> task = replica.task();
-      if (task.isPresent() && replica.isDue(Instant.now()) && !run.isCancelled(replica)) {
+      if (task.isPresent() && replica.isDue() && !run.isCancelled(replica)) {
         step.accept(run.setup(connection), task.get());
       }
     } catch (RuntimeException e) {
       fail(replica, IcetugException.expected(e));
     } finally {
-      replica.running().set(false);
-      replica.working().set(false);
+      replica.goOnTo(Replica.Work.IDLE);
     }
   }
 
@@ -229,6 +220,7 @@ record ReplicaWork(Replication run) {
       Replica replica, MigrationSetup setup, TableTask task, Set<String> examined) {
     RunContext context = run.newContext(replica);
     TableRecord record = run.states(setup).open(task.table().key(), context.warnings());
+    Optional<ReplicaDamage> damage = run.damages().beforeMove(replica, record);
     long abandonedBefore = TemporaryFile.abandonedSoFar();
     TableOutcome outcome =
         run.attempt(
@@ -239,10 +231,11 @@ record ReplicaWork(Replication run) {
       replica.pruning().noteLeftovers();
     }
     replica.noteRecord(record);
-    replica.addCopied(outcome.copy());
+    replica.health().addCopied(outcome.copy());
     run.warn(replica, context.warnings());
     if (outcome.outcome() == TableOutcome.Outcome.FAILED) {
       replica.mayHavePublished(record.versions());
+      run.damages().afterFailedMove(replica, record);
       fail(replica, outcome.error().orElseGet(() -> failedVerification(outcome)));
       return;
     }
@@ -255,6 +248,7 @@ record ReplicaWork(Replication run) {
         task,
         new Replica.Held(outcome.sourceMetadata().orElseThrow(), written, pointers),
         outcome.lag().orElseThrow());
+    replica.health().noteMended(damage);
     run.succeed(replica);
     replica.pruning().noteVersion(file);
     if (outcome.outcome() == TableOutcome.Outcome.MIGRATED) {
@@ -288,14 +282,14 @@ record ReplicaWork(Replication run) {
   /** A stopped table keeps its task, so that no other is admitted to its folder. */
   private void fail(Replica replica, IcetugException reason) {
     run.fail(replica, reason);
-    if (replica.phase() != ReplicaStatus.Phase.STOPPED) {
+    if (replica.health().phase() != ReplicaStatus.Phase.STOPPED) {
       replica.forgetTask();
     }
   }
 
   /** A failure to prune leaves the replica as good as it was, so it is only a warning. */
   private void prune(Replica replica, MigrationSetup setup, TableTask task) {
-    Instant began = Instant.now();
+    Moment began = run.clock().now();
     Duration readBefore = run.claims().readingTime();
     RunContext context = run.newContext(replica);
     PruneSettings request =
@@ -307,12 +301,10 @@ record ReplicaWork(Replication run) {
     } catch (IcetugException e) {
       outcome = PruneOutcome.stopped(task.table().name(), e);
     }
-    Instant now = Instant.now();
+    Moment now = run.clock().now();
     // Reading the other tables has a share of the time of its own.
     Duration reading = run.claims().readingTime().minus(readBefore);
-    replica
-        .pruning()
-        .notePruned(outcome, Duration.between(began, now).minus(reading), run.request(), now);
+    replica.pruning().notePruned(outcome, now.since(began).minus(reading), run.request(), now);
     run.warn(replica, context.warnings());
     if (outcome.due().files() > 0) {
       run.tell(

@@ -21,6 +21,7 @@ import org.immutables.value.Value;
  * @param rounds after how many the run ends; absent if it runs until it is cancelled
  * @param propagateDrops whether a table's entry is dropped at the target when the source drops it
  * @param pruneAfter the grace period for pruning; absent if nothing is pruned
+ * @param scrubEvery the time within which every file of a replica is held against its proof
  * @param assumedUnrelated names of tables that cannot be read, and that need not stop the pruning
  */
 @Value.Builder
@@ -32,8 +33,11 @@ public record ReplicateRequest(
     Optional<Long> rounds,
     boolean propagateDrops,
     Optional<Duration> pruneAfter,
+    Duration scrubEvery,
     Set<String> assumedUnrelated) {
   public static final Duration DEFAULT_EVERY = Duration.ofSeconds(30);
+  public static final Duration DEFAULT_SCRUB_EVERY = Duration.ofDays(30);
+  private static final Duration LONGEST_SCRUB = Duration.ofDays(3650);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
   private static final int MAX_DOUBLINGS = 4;
 
@@ -45,6 +49,10 @@ public record ReplicateRequest(
     S3TablesLimits.requireMovable(catalogs, move);
     if (every.isZero() || every.isNegative()) {
       throw IcetugException.usage("--every cannot be zero.", "Give a time such as 1s.");
+    }
+    if (scrubEvery.isZero() || scrubEvery.isNegative() || scrubEvery.compareTo(LONGEST_SCRUB) > 0) {
+      throw IcetugException.usage(
+          "--scrub-every has to be more than zero, and at most 3650d.", "Give a time such as 30d.");
     }
     if (rounds.isPresent() && rounds.get() < 1) {
       throw IcetugException.usage(
@@ -77,6 +85,7 @@ public record ReplicateRequest(
         .tables(tables)
         .move(move)
         .every(DEFAULT_EVERY)
+        .scrubEvery(DEFAULT_SCRUB_EVERY)
         .propagateDrops(false);
   }
 

@@ -1,5 +1,6 @@
 package dev.icetug.migrator.replica;
 
+import dev.icetug.core.BoundedGroups;
 import dev.icetug.core.Clock;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
@@ -8,12 +9,18 @@ import dev.icetug.core.Progress;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.TableEnd;
 import dev.icetug.core.Warnings;
+import dev.icetug.core.storage.StoragePair;
 import dev.icetug.migrator.claims.TargetClaims;
 import dev.icetug.migrator.state.ReplicaStatus;
+import dev.icetug.migrator.state.StateFolder;
 import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.TableOutcome;
+import dev.icetug.verifier.findings.Finding;
+import dev.icetug.verifier.findings.FindingCode;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -64,6 +71,23 @@ record Replication(
         .guardedBy(lease::requireHeld);
   }
 
+  StateFolder stateFolder(StoragePair connected) {
+    return StateStore.forFleet(connected, request.move().mappings(), request.move().stateDir())
+        .fleetFolder();
+  }
+
+  Damages damages() {
+    return new Damages(this);
+  }
+
+  /** Takes the findings of a check from any thread, and starts the move that mends any damage. */
+  void foundDamage(Replica replica, List<BoundedGroups.Group<FindingCode, Finding>> findings) {
+    damages().found(replica, findings);
+    if (replica.health().damage().isPresent() && replica.task().isPresent()) {
+      new ReplicaWork(this).startCatchUp(replica, Set.of());
+    }
+  }
+
   RunContext newContext() {
     return new RunContext(parallel, Progress.SILENT, new Warnings(), clock);
   }
@@ -96,7 +120,7 @@ record Replication(
   }
 
   void succeed(Replica replica) {
-    if (replica.succeed()) {
+    if (replica.health().succeed()) {
       tell(Event.Kind.RECOVERED, replica.ref().name(), "It is replicated again.");
     }
   }
@@ -113,16 +137,16 @@ record Replication(
           reason.withNextStep(
               "This run no longer replicates the table. If the replica was promoted, go back with"
                   + " migrate in the other direction, and then start replicate again.");
-      replica.pause(ReplicaStatus.Phase.STOPPED, stop, Duration.ZERO);
+      replica.health().pause(ReplicaStatus.Phase.STOPPED, stop, Duration.ZERO);
       tell(Event.Kind.TABLE_STOPPED, name, String.valueOf(stop.getMessage()));
     } else if (reason.code() == ErrorCode.NOT_A_TABLE && replica.task().isPresent()) {
       // The name was a table's until now. The admission finds out whether it is a view's.
       replica.forgetTask();
     } else if (reason.code() == ErrorCode.NOT_A_TABLE) {
-      if (replica.pause(ReplicaStatus.Phase.SKIPPED, reason, SKIPPED_PAUSE)) {
+      if (replica.health().pause(ReplicaStatus.Phase.SKIPPED, reason, SKIPPED_PAUSE)) {
         tell(Event.Kind.SKIPPED, name, message);
       }
-    } else if (replica.fail(reason, request)) {
+    } else if (replica.health().fail(reason, request)) {
       tell(Event.Kind.TABLE_FAILED, name, message);
     }
   }

@@ -24,6 +24,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * One or several state folders, as {@code status} shows them.
  *
  * @param replicas present if the latest run is a replication
+ * @param stale why no replica can be called current, if the saved status no longer holds
  * @param done how many tables the latest run has settled, whether they are shown or not
  * @param leftOut the names of the tables that the selection does not cover
  * @param inWork the names of the tables that a run which is still going has begun or claimed
@@ -32,6 +33,7 @@ public record RunStatus(
     RunRecord run,
     List<TableState> tables,
     Optional<List<ReplicaStatus>> replicas,
+    Optional<String> stale,
     List<StateFolder> folders,
     long done,
     Set<String> leftOut,
@@ -43,6 +45,7 @@ public record RunStatus(
       RunRecord run,
       List<TableState> tables,
       Optional<List<ReplicaStatus>> replicas,
+      Optional<String> stale,
       Set<String> claimed) {
     long done = tables.stream().filter(table -> isOf(run, table) && !isRunning(table)).count();
     Set<String> inWork = new HashSet<>(claimed);
@@ -53,7 +56,14 @@ public record RunStatus(
     }
     // A later run from another folder may have worked on more tables than this run selected.
     return new RunStatus(
-        run, tables, replicas, List.of(folder), Math.min(done, run.tables()), Set.of(), inWork);
+        run,
+        tables,
+        replicas,
+        stale,
+        List.of(folder),
+        Math.min(done, run.tables()),
+        Set.of(),
+        inWork);
   }
 
   /**
@@ -94,6 +104,7 @@ public record RunStatus(
         decisive.withTables(shards.stream().mapToLong(shard -> shard.run.tables()).sum()),
         List.copyOf(tables.values()),
         replicates ? Optional.of(List.copyOf(replicas.values())) : Optional.empty(),
+        shards.stream().flatMap(shard -> shard.stale.stream()).findFirst(),
         folders,
         shards.stream().mapToLong(RunStatus::done).sum(),
         leftOut,
@@ -116,6 +127,7 @@ public record RunStatus(
         shown,
         replicas.map(
             all -> all.stream().filter(replica -> !hidden.contains(replica.name())).toList()),
+        stale,
         folders,
         done,
         Set.copyOf(hidden),

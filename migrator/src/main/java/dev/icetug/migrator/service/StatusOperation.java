@@ -12,13 +12,13 @@ import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.proof.Damage;
 import dev.icetug.migrator.proof.Proof;
+import dev.icetug.migrator.replica.Damages;
 import dev.icetug.migrator.select.QueryScope;
 import dev.icetug.migrator.select.TableQuery;
 import dev.icetug.migrator.state.AuditEvent;
 import dev.icetug.migrator.state.CopyHistory;
 import dev.icetug.migrator.state.RecordFinder;
 import dev.icetug.migrator.state.ReplicaStatus;
-import dev.icetug.migrator.state.ReplicationFile;
 import dev.icetug.migrator.state.RunLease;
 import dev.icetug.migrator.state.RunRecord;
 import dev.icetug.migrator.state.StateFolder;
@@ -110,35 +110,36 @@ public final class StatusOperation {
 
   private RunStatus read(StateFolder state, RunRecord run, StatusRequest request) {
     RecordFinder finder = new RecordFinder(sides, MappingSpec.NONE, List.of());
-    Map<String, String> damage = new ConcurrentHashMap<>();
+    Map<String, Damage> damage = new ConcurrentHashMap<>();
     List<TableState> tables =
         context
             .parallel()
             .map(
                 state.latestRecords(context.parallel()),
                 saved -> withDamage(finder.merged(saved), damage));
+    Optional<SavedReplicas.Reading> reading = new SavedReplicas(state, run, context).read(tables);
     Optional<List<ReplicaStatus>> replicas =
-        new ReplicationFile(state)
-            .read(run)
-            .map(all -> all.stream().map(replica -> withDamage(replica, damage)).toList());
+        reading.map(
+            all -> all.tables().stream().map(replica -> withDamage(replica, damage)).toList());
     tables.forEach(table -> table.reportDamage(context.warnings()));
     boolean hasNames =
         request.catalogs().source().isPresent()
             || tables.stream().anyMatch(table -> !table.source().entry().isEmpty());
     Set<String> claimed = new HashSet<>();
     new TableClaims(state).going().forEach(claim -> claimed.addAll(claim.names()));
-    return RunStatus.of(state, run, tables, replicas, claimed)
+    return RunStatus.of(
+            state, run, tables, replicas, reading.flatMap(SavedReplicas.Reading::stale), claimed)
         .within(
             new QueryScope(request.tables(), sides.source(), hasNames),
             table -> isOfMove(table, request.mappings()));
   }
 
   /** A table whose proof is revoked has failed, however its last run ended. */
-  private static TableState withDamage(CopyHistory.Saved saved, Map<String, String> reasons) {
+  private static TableState withDamage(CopyHistory.Saved saved, Map<String, Damage> byName) {
     TableState table = saved.state();
     Optional<Damage> damage =
         table.versions().isEmpty() ? Optional.empty() : Proof.of(saved.folder(), table).damage();
-    damage.ifPresent(found -> reasons.put(table.source().name(), found.describe()));
+    damage.ifPresent(found -> byName.put(table.source().name(), found));
     boolean saysSuccess =
         table.lastRun().message().isEmpty()
             && !table.lastRun().status().equals(TableState.LastRun.RUNNING);
@@ -148,8 +149,11 @@ public final class StatusOperation {
         .orElse(table);
   }
 
-  private static ReplicaStatus withDamage(ReplicaStatus replica, Map<String, String> reasons) {
-    return Optional.ofNullable(reasons.get(replica.name())).map(replica::asDamaged).orElse(replica);
+  private static ReplicaStatus withDamage(ReplicaStatus replica, Map<String, Damage> byName) {
+    Damage found = byName.get(replica.name());
+    return found == null || replica.damage().isPresent()
+        ? replica
+        : replica.asDamaged(Damages.shown(found));
   }
 
   /**

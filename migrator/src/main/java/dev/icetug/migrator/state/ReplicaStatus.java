@@ -14,7 +14,8 @@ import java.util.Optional;
  * @param checkedAt when the source's pointer was last read
  * @param lastSuccess when the replica last took a version, or was found to be current
  * @param files copied by this run, as are {@code bytes}
- * @param reason why it is failing, stopped or skipped
+ * @param reason why it needs attention, or is skipped
+ * @param coverage absent until the scrub has looked at the replica
  */
 public record ReplicaStatus(
     String name,
@@ -26,7 +27,9 @@ public record ReplicaStatus(
     long files,
     long bytes,
     long failures,
-    Optional<String> reason) {
+    Optional<String> reason,
+    Optional<ReplicaDamage> damage,
+    Optional<Coverage> coverage) {
 
   /** The names appear in JSON output and saved state. */
   public enum Phase {
@@ -34,6 +37,10 @@ public record ReplicaStatus(
     STARTING,
     CURRENT,
     BEHIND,
+    /** It was current, and that could not be confirmed or saved since. */
+    UNCONFIRMED,
+    /** A check has found damage, and no move has mended it yet. */
+    DAMAGED,
     /** It is tried again after a pause. */
     FAILING,
     /** The target has commits of its own, so this run leaves the table alone. */
@@ -64,31 +71,35 @@ public record ReplicaStatus(
         0,
         0,
         0,
+        Optional.empty(),
+        Optional.empty(),
         Optional.empty());
   }
 
-  /** For a replica whose copy was found damaged since its run last looked. */
-  public ReplicaStatus asDamaged(String why) {
-    if (phase != Phase.CURRENT && phase != Phase.BEHIND) {
-      return this;
+  /** A table that the run has left alone keeps its phase, because the run will not mend it. */
+  public ReplicaStatus asDamaged(ReplicaDamage found) {
+    if (phase == Phase.STOPPED || phase == Phase.MISSING || phase == Phase.SKIPPED) {
+      return with(phase, reason, Optional.of(found));
     }
-    return new ReplicaStatus(
-        name,
-        Phase.FAILING,
-        commitsBehind,
-        behindSince,
-        checkedAt,
-        lastSuccess,
-        files,
-        bytes,
-        failures,
-        Optional.of(why));
+    String failure = phase == Phase.FAILING ? reason.map(text -> "\n" + text).orElse("") : "";
+    return with(Phase.DAMAGED, Optional.of(found.describe() + failure), Optional.of(found));
+  }
+
+  /** Changes only a phase that speaks well of the replica, or says nothing of it. */
+  public ReplicaStatus asUnconfirmed(String why) {
+    return phase == Phase.CURRENT || phase == Phase.STARTING
+        ? with(Phase.UNCONFIRMED, Optional.of(why), damage)
+        : this;
   }
 
   public ReplicaStatus asMissing() {
+    return with(Phase.MISSING, Optional.of("The source catalog listed no table at all."), damage);
+  }
+
+  private ReplicaStatus with(Phase next, Optional<String> why, Optional<ReplicaDamage> found) {
     return new ReplicaStatus(
         name,
-        Phase.MISSING,
+        next,
         commitsBehind,
         behindSince,
         checkedAt,
@@ -96,11 +107,22 @@ public record ReplicaStatus(
         files,
         bytes,
         failures,
-        Optional.of("The source catalog listed no table at all."));
+        why,
+        found,
+        coverage);
+  }
+
+  public Optional<Instant> oldestProof() {
+    return coverage.flatMap(Coverage::oldestProof);
   }
 
   public boolean needsAttention() {
-    return phase == Phase.FAILING || phase == Phase.STOPPED || phase == Phase.MISSING;
+    return !isFollowed() || phase == Phase.DAMAGED || phase == Phase.UNCONFIRMED;
+  }
+
+  /** False if the run has failed on the table or given it up, so that another may take it. */
+  public boolean isFollowed() {
+    return phase != Phase.FAILING && phase != Phase.STOPPED && phase != Phase.MISSING;
   }
 
   /** The keys of both the saved state and the commands' output. */
@@ -115,7 +137,11 @@ public record ReplicaStatus(
         .put("files", files)
         .put("bytes", bytes)
         .put("failures", failures)
-        .put("reason", reason.orElse(null));
+        .put("reason", reason.orElse(null))
+        .put("damage", damage.map(ReplicaDamage::toJson).orElse(null))
+        .put("oldest_proof", oldestProof().map(Instant::toString).orElse(null))
+        .put("unproven_files", coverage.map(Coverage::unprovenFiles).orElse(null))
+        .put("scrub_overdue", coverage.map(Coverage::overdue).orElse(null));
   }
 
   static ReplicaStatus fromJson(JsonObject json) {
@@ -129,6 +155,16 @@ public record ReplicaStatus(
         json.number("files"),
         json.number("bytes"),
         json.number("failures"),
-        json.findText("reason"));
+        json.findText("reason"),
+        json.has("damage")
+            ? Optional.of(ReplicaDamage.fromJson(json.object("damage")))
+            : Optional.empty(),
+        json.findNumber("unproven_files")
+            .map(
+                unproven ->
+                    new Coverage(
+                        json.findText("oldest_proof").map(Instant::parse),
+                        unproven,
+                        json.flag("scrub_overdue"))));
   }
 }

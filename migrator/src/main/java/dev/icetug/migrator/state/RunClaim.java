@@ -102,7 +102,7 @@ public final class RunClaim implements AutoCloseable {
   static Optional<RunRecord> replicationIn(StateFolder state) {
     return RunLease.latest(state)
         .filter(run -> new RunWatch(run).see(run) != RunWatch.Sign.DEAD || isDistantAndOpen(run))
-        .filter(run -> new ReplicationFile(state).read(run).isPresent());
+        .filter(new ReplicationFile(state)::isReplication);
   }
 
   /** Such a run may only be paused, so its lease has to be taken from it. */

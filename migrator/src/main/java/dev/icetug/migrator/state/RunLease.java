@@ -1,5 +1,6 @@
 package dev.icetug.migrator.state;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.io.FileInfo;
@@ -10,8 +11,8 @@ import dev.icetug.core.storage.WorkFolder;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
-import java.util.Timer;
-import java.util.TimerTask;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
@@ -34,7 +35,7 @@ public final class RunLease implements AutoCloseable {
   /** Whether the store lets only one run create the file. Otherwise the last to write it wins. */
   private final boolean exclusive;
 
-  private final Timer timer;
+  private final ScheduledExecutorService timer;
   private volatile boolean lost;
   private volatile boolean failing;
   private volatile Optional<String> claimFile = Optional.empty();
@@ -85,16 +86,14 @@ public final class RunLease implements AutoCloseable {
       RunRecord.HELD_HERE.remove(run.id());
       throw inUse(state, "that has just started");
     }
-    this.timer = new Timer("icetug-heartbeat", true);
-    timer.schedule(
-        new TimerTask() {
-          @Override
-          public void run() {
-            beat(run.stillGoing());
-          }
-        },
-        run.beat().toMillis(),
-        run.beat().toMillis());
+    // Unlike a java.util.Timer, an executor does not stall when the machine's clock is set back.
+    this.timer =
+        Executors.newSingleThreadScheduledExecutor(
+            new ThreadFactoryBuilder().setNameFormat("icetug-heartbeat").setDaemon(true).build());
+    long millis = run.beat().toMillis();
+    var unused =
+        timer.scheduleWithFixedDelay(
+            () -> beat(run.stillGoing()), millis, millis, TimeUnit.MILLISECONDS);
   }
 
   /** Some S3 servers ignore the condition on a write, which only trying it shows. */
@@ -237,14 +236,14 @@ public final class RunLease implements AutoCloseable {
 
   @Override
   public void close() {
-    timer.cancel();
+    timer.shutdown();
     beat(run.ended());
     RunRecord.HELD_HERE.remove(run.id());
   }
 
   /** Ends the heartbeat as a kill would, so that {@code status} says that the run has died. */
   public synchronized void abandon() {
-    timer.cancel();
+    timer.shutdown();
     closed = true;
     RunRecord.HELD_HERE.remove(run.id());
   }

@@ -131,7 +131,7 @@ public record RunRecord(
         return Optional.empty();
       }
       JsonObject json = Json.parse(storage.read(file));
-      StoredFormat.check(file, json, FORMAT, NEWEST_VERSION);
+      StoredFormat.checkOwn(file, json, FORMAT, NEWEST_VERSION);
       return Optional.of(
           new RunRecord(
               json.text("id"),
