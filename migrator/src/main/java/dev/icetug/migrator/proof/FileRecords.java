@@ -63,6 +63,10 @@ final class FileRecords {
     return record[KEY_LENGTH] == ROWS;
   }
 
+  static boolean isOfDeletes(byte[] record) {
+    return record[KEY_LENGTH] == DELETES;
+  }
+
   static byte[] identityOf(byte[] record) {
     return Arrays.copyOf(record, identityLength(record));
   }

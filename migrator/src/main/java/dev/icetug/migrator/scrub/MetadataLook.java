@@ -1,0 +1,104 @@
+package dev.icetug.migrator.scrub;
+
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.io.Checksum;
+import dev.icetug.core.io.FileInfo;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.ServedMark;
+import dev.icetug.migrator.table.ResolvedTable;
+import dev.icetug.verifier.findings.Finding.Side;
+import dev.icetug.verifier.findings.FindingCode;
+import dev.icetug.verifier.findings.Findings;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The frequent check of the files that a reader opens first: the published metadata file, and the
+ * one that a server wrote for it. A file is read when it is new, has changed, or is due. Otherwise
+ * the check takes one request. It is for one thread at a time.
+ */
+final class MetadataLook {
+  private record Sound(FileInfo info, Instant read) {}
+
+  private final ScrubSchedule schedule;
+  private final ThrottledReader reader;
+  private final Map<String, Sound> sound = new HashMap<>();
+  private Map<String, String> checksums = Map.of();
+  private Optional<HeldCopy> known = Optional.empty();
+
+  MetadataLook(ScrubSchedule schedule, ThrottledReader reader) {
+    this.schedule = schedule;
+    this.reader = reader;
+  }
+
+  Findings run(HeldCopy held, Storage target, RunContext context) {
+    if (!known.equals(Optional.of(held))) {
+      checksums = checksumsOf(held, target);
+      known = Optional.of(held);
+      sound.keySet().retainAll(checksums.keySet());
+    }
+    Findings findings = new Findings();
+    for (Map.Entry<String, String> file : checksums.entrySet()) {
+      try {
+        check(target, file.getKey(), file.getValue(), findings, context);
+      } catch (IcetugException e) {
+        if (!Suspects.isSignOfDamage(e)) {
+          throw e;
+        }
+        findings.unreadable(Side.TARGET, file.getKey(), e);
+      }
+    }
+    return findings;
+  }
+
+  /** When the file that has waited longest was last read. */
+  Optional<Instant> oldestReading() {
+    return sound.values().stream().map(Sound::read).min(Comparator.naturalOrder());
+  }
+
+  private static Map<String, String> checksumsOf(HeldCopy held, Storage target) {
+    Map<String, String> files = new HashMap<>(Map.of(held.file(), held.version().crc32c()));
+    ResolvedTable table = held.table().orElse(null);
+    if (table == null) {
+      // The record of a view has the server's file too, after the published one.
+      held.record().state().versions().stream()
+          .filter(
+              version -> Locations.name(version.file()).equals(Locations.name(held.sourceFile())))
+          .reduce((older, newer) -> newer)
+          .ifPresent(published -> files.put(published.file(), published.crc32c()));
+    } else if (table.targetName().isPresent()) {
+      ServedMark.read(target, Locations.parent(held.file()), table.uuid())
+          .filter(mark -> mark.move().isEmpty())
+          .flatMap(ServedMark::served)
+          .filter(served -> served.whole() && served.registered().equals(held.file()))
+          .ifPresent(served -> files.put(served.file(), served.crc32c()));
+    }
+    return files;
+  }
+
+  private void check(
+      Storage target, String file, String crc32c, Findings findings, RunContext context) {
+    Instant now = context.clock().wallTime();
+    FileInfo info = target.file(file).orElse(null);
+    Sound before = sound.get(file);
+    if (info == null) {
+      findings.target(FindingCode.FILE_MISSING, file, file + " does not exist");
+    } else if (before == null
+        || !before.info().equals(info)
+        || schedule.isDue(file, before.read(), now)) {
+      Checksum found =
+          reader.read(target, file, Checksum.CRC32C, context.cancellation()).checksum();
+      if (found.hex().equals(crc32c)) {
+        sound.put(file, new Sound(info, now));
+      } else {
+        findings.target(
+            FindingCode.BYTES_DIFFER, file, "its bytes differ from those that were published");
+      }
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package dev.icetug.migrator.scrub;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Parallel;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.spill.SpillSorter;
+import dev.icetug.core.storage.LostBytes;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableLocator;
+import dev.icetug.migrator.proof.Proof;
+import dev.icetug.migrator.table.ResolvedTable;
+import dev.icetug.verifier.findings.Finding;
+import dev.icetug.verifier.findings.FindingCode;
+import dev.icetug.verifier.findings.Findings;
+import dev.icetug.verifier.table.FileWalk;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * Decides which findings of a scrub are damage. A scrub holds no lock, so a catch-up and a pruning
+ * may have made a file unneeded since it began, or somebody may have promoted the replica and
+ * expired its snapshots.
+ *
+ * @param current gives the version that the replica holds at that moment
+ */
+record Suspects(ScrubStores stores, Supplier<Optional<HeldCopy>> current, Parallel parallel) {
+  private static final int ATTEMPTS = 3;
+
+  /** Whether a failure to read a file is the file's fault, and not the store's. */
+  static boolean isSignOfDamage(IcetugException failure) {
+    return Set.of(
+                ErrorCode.MISSING_FILE,
+                ErrorCode.DAMAGED_FILE,
+                ErrorCode.LIMIT_EXCEEDED,
+                ErrorCode.NOT_A_TABLE)
+            .contains(failure.code())
+        || LostBytes.areCauseOf(failure);
+  }
+
+  /**
+   * Keeps the findings about files that the replica still needs.
+   *
+   * @param checked the version in which they were found
+   */
+  Findings confirm(HeldCopy checked, Findings found) {
+    Findings confirmed = new Findings();
+    if (!Proof.isDamage(found.groups())) {
+      return confirmed;
+    }
+    List<Finding> suspects =
+        found.groups().stream()
+            .filter(group -> Proof.isDamage(List.of(group)))
+            .flatMap(group -> group.samples().stream())
+            .toList();
+    HeldCopy held = heldAtTarget(suspects).orElse(null);
+    if (held == null) {
+      return confirmed;
+    }
+    List<Finding> needed = held.file().equals(checked.file()) ? suspects : reached(held, suspects);
+    for (Finding finding : needed) {
+      if (!isBack(finding) && !isHistoryThatTheSourceLacks(held, finding.location())) {
+        confirmed.target(finding.code(), finding.location(), finding.message());
+      }
+    }
+    return confirmed;
+  }
+
+  /** Nothing while the target has a version that this run does not know, or not yet. */
+  private Optional<HeldCopy> heldAtTarget(List<Finding> suspects) {
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      Optional<HeldCopy> held = current.get();
+      if (held.isEmpty() || isAsLeft(held.get(), suspects)) {
+        return held;
+      }
+    }
+    return Optional.empty();
+  }
+
+  private boolean isAsLeft(HeldCopy held, List<Finding> suspects) {
+    ResolvedTable table = held.table().orElse(null);
+    if (table == null) {
+      return true;
+    }
+    if (table.targetName().isEmpty()) {
+      return !hasLaterFileInFolder(held);
+    }
+    try {
+      return stores
+          .setup()
+          .catalogs()
+          .target()
+          .orElseThrow()
+          .pointer(table.targetName().get())
+          .map(held.pointers()::contains)
+          .orElse(true);
+    } catch (IcetugException e) {
+      // A catalog that reads the metadata file itself cannot answer once that file is damaged.
+      if (suspects.stream().noneMatch(finding -> held.pointers().contains(finding.location()))) {
+        throw e;
+      }
+      return true;
+    }
+  }
+
+  private boolean hasLaterFileInFolder(HeldCopy held) {
+    String folder = Locations.parent(held.file());
+    long own = MetadataFiles.version(Locations.name(held.file()));
+    return TableLocator.newestNames(TableLocator.metadataNames(stores.target(), folder)).stream()
+        .anyMatch(
+            name ->
+                MetadataFiles.version(name) > own
+                    && !held.pointers().contains(Locations.join(folder, name)));
+  }
+
+  private List<Finding> reached(HeldCopy held, List<Finding> suspects) {
+    Set<String> unreached = suspects.stream().map(Finding::location).collect(Collectors.toSet());
+    unreached.removeIf(held.pointers()::contains);
+    if (held.table().isPresent()) {
+      try (SpillSorter files = new SpillSorter()) {
+        ReachedFile.addAll(
+            new FileWalk(stores.target(), parallel), held.file(), files, new Findings());
+        files.forEach(file -> unreached.remove(ReachedFile.unpack(file).location()));
+      }
+    }
+    return suspects.stream().filter(finding -> !unreached.contains(finding.location())).toList();
+  }
+
+  /** A listing may be older than the file. */
+  private boolean isBack(Finding finding) {
+    return finding.code() == FindingCode.FILE_MISSING
+        && stores.target().file(finding.location()).isPresent();
+  }
+
+  /** A metadata log may name files that both sides have deleted, and no reader needs them. */
+  private boolean isHistoryThatTheSourceLacks(HeldCopy held, String location) {
+    if (held.table().isEmpty()
+        || !MetadataFiles.isMetadataName(location)
+        || held.pointers().contains(location)) {
+      return false;
+    }
+    try {
+      return stores.originalsOf(location).isEmpty();
+    } catch (IcetugException sourceIsDown) {
+      // The other findings must not wait for the source. The next listing finds this file again.
+      return true;
+    }
+  }
+}
