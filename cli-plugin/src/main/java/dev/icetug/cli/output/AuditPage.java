@@ -191,6 +191,7 @@ public record AuditPage(RunStatus status, List<AuditEvent> events) {
       case UPGRADED -> "from " + event.text("source_metadata");
       case DOWNGRADED ->
           "from %s to %s".formatted(event.text("source_metadata"), event.text("target_metadata"));
+      case MENDED -> "lost or damaged files were written again";
       case INTENDED ->
           "It was about to be %s, and no run has recorded yet whether it was."
               .formatted(event.text("intent"));

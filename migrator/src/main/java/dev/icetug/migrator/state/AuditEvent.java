@@ -35,6 +35,8 @@ public record AuditEvent(Instant time, String actor, Kind kind, JsonObject facts
     DROPPED,
     UPGRADED,
     DOWNGRADED,
+    /** Lost or damaged files of a copy were written again. */
+    MENDED,
     /** A step that a run was about to take, and whose outcome no run has recorded yet. */
     INTENDED;
 
