@@ -7,6 +7,7 @@ import dev.icetug.core.Clock;
 import dev.icetug.core.Moment;
 import dev.icetug.core.Warnings;
 import dev.icetug.migrator.proof.Proof;
+import dev.icetug.migrator.scrub.HeldCopy;
 import dev.icetug.migrator.source.Lag;
 import dev.icetug.migrator.source.TableRef;
 import dev.icetug.migrator.state.CopyHistory;
@@ -17,6 +18,7 @@ import dev.icetug.migrator.state.StateFolder;
 import dev.icetug.migrator.state.TableKey;
 import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.table.MigrationSetup;
+import dev.icetug.migrator.table.ResolvedTable;
 import dev.icetug.migrator.table.TableTask;
 import dev.icetug.verifier.findings.Finding;
 import dev.icetug.verifier.findings.FindingCode;
@@ -93,6 +95,7 @@ final class Replica {
   private Optional<Watch> watch = Optional.empty();
   private String copiedFile = "";
   private Optional<Recorded> recorded = Optional.empty();
+  private Optional<HeldCopy> heldCopy = Optional.empty();
   private Moment proofReadAt;
   private List<BoundedGroups.Group<FindingCode, Finding>> findings = List.of();
 
@@ -164,6 +167,7 @@ final class Replica {
       view = false;
     }
     watch = Optional.empty();
+    heldCopy = Optional.empty();
     letGoAt = Optional.empty();
   }
 
@@ -188,6 +192,11 @@ final class Replica {
 
   synchronized Held held() {
     return held;
+  }
+
+  /** What the last move that passed has left. It outlasts failures, so that scrubs go on. */
+  synchronized Optional<HeldCopy> heldCopy() {
+    return heldCopy;
   }
 
   /** Absent until a catch-up of this run has succeeded. */
@@ -280,12 +289,22 @@ final class Replica {
     }
   }
 
+  /** Takes the version of a table, after {@link #noteRecord}. */
   synchronized void take(TableTask moved, Held version, Lag measured) {
     watch = Optional.of(new Watch(moved, version.writtenMillis(), version.targetPointers()));
-    take(version, measured);
+    hold(Optional.of(moved.table()), version, measured);
   }
 
-  synchronized void take(Held version, Lag measured) {
+  /** Takes the version of a view, after {@link #noteRecord}. */
+  synchronized void takeView(Held version) {
+    hold(Optional.empty(), version, Lag.NONE);
+  }
+
+  private void hold(Optional<ResolvedTable> table, Held version, Lag measured) {
+    heldCopy =
+        recorded.map(
+            record ->
+                new HeldCopy(table, record.saved(), version.source(), version.targetPointers()));
     held = version;
     copiedFile = version.source();
     health.noteLag(measured);

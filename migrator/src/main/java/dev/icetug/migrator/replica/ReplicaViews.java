@@ -171,8 +171,8 @@ final class ReplicaViews {
     // The record also knows the file that a REST server wrote for the commit.
     Set<String> own = new HashSet<>(Set.of(file));
     record.versions().forEach(version -> own.add(version.file()));
-    replica.take(new Replica.Held(outcome.sourceMetadata().orElseThrow(), 0, own), Lag.NONE);
     replica.noteRecord(record);
+    replica.takeView(new Replica.Held(outcome.sourceMetadata().orElseThrow(), 0, own));
     replica.health().noteMended(damage);
     run.succeed(replica);
     if (outcome.outcome() == TableOutcome.Outcome.MIGRATED) {
