@@ -50,6 +50,11 @@ public final class Replication extends Operation {
       return set("--prune-after", time);
     }
 
+    /** The time within which every file of each replica is read again. The default is 30 days. */
+    public Builder scrubEvery(Duration time) {
+      return set("--scrub-every", time);
+    }
+
     /**
      * Says that a table at the target which cannot be read cites no file of another. Calls add up.
      */

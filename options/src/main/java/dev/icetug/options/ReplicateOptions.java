@@ -56,6 +56,14 @@ public final class ReplicateOptions implements CommandOptions<ReplicateRequest> 
   private @Nullable Duration pruneAfter;
 
   @Option(
+      names = "--scrub-every",
+      paramLabel = "DURATION",
+      order = 25,
+      converter = DurationConverter.class,
+      description = "Read every file of each replica again within this time. Default: 30d.")
+  private Duration scrubEvery = ReplicateRequest.DEFAULT_SCRUB_EVERY;
+
+  @Option(
       names = "--trust-sizes",
       order = 26,
       description = "Adopt data files that are already at the target by their length alone.")
@@ -119,6 +127,7 @@ public final class ReplicateOptions implements CommandOptions<ReplicateRequest> 
         .rounds(Optional.ofNullable(rounds))
         .propagateDrops(propagateDrops)
         .pruneAfter(Optional.ofNullable(pruneAfter))
+        .scrubEvery(scrubEvery)
         .assumedUnrelated(assumedUnrelated)
         .build();
   }

@@ -43,10 +43,7 @@ public record ScrubProgress(
     String file = folder.resolve(FILE);
     try {
       JsonObject json = Json.parse(folder.storage().read(file));
-      if (!FORMAT.equals(json.values().get("format"))) {
-        return Optional.empty();
-      }
-      StoredFormat.check(file, json, FORMAT, VERSION);
+      StoredFormat.checkOwn(file, json, FORMAT, VERSION);
       return Optional.of(
           new ScrubProgress(
               Instant.parse(json.text("listed")),
