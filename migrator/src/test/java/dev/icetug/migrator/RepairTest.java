@@ -163,6 +163,20 @@ class RepairTest {
   }
 
   @Test
+  void aRerunWithTheSameFileKeepsTheCommitsSince() throws IOException {
+    String file = lake.create("t").append(1).metadataFile().replace("/old/", "/new/");
+    moveByHand("new");
+    repair(into("new"), TableQuery.at(file));
+    String current = lake.atTarget("t").append(2).metadataFile();
+
+    Repair.Repaired again = repair(into("new"), TableQuery.at(file)).get(0);
+
+    assertThat(again.outcome().outcome()).isEqualTo(TableOutcome.Outcome.UP_TO_DATE);
+    assertThat(again.outcome().targetMetadata()).contains(current);
+    assertThat(Reading.ids(lake.atTarget("t").table())).containsExactly(1L, 2L);
+  }
+
+  @Test
   void aCopyWhoseMetadataWasEditedByHandDoesNotPassByTheOriginalsFiles() throws IOException {
     TestTable.create(dir.resolve("old"), 2).append(1);
     Disk.copy(dir.resolve("old"), dir.resolve("copy"));

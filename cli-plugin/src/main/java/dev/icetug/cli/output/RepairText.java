@@ -25,12 +25,15 @@ public record RepairText(FleetReport<Repaired> report, boolean dryRun) {
                       "The table records %s for what is now %s."
                           .formatted(mapping.from(), mapping.to())));
       table.check().ifPresent(check -> lines.addAll(new CheckText(check).lines()));
-      result(table.outcome()).ifPresent(lines::add);
+      if (table.offers().isEmpty()) {
+        result(table.outcome()).ifPresent(lines::add);
+      }
+      lines.addAll(table.offers());
       return lines;
     }
     lines.addAll(new FleetText(report.rows()).lines(false));
     for (Repaired table : report.tables()) {
-      if (table.outcome().registeredAs().isEmpty()) {
+      if (table.outcome().registeredAs().isEmpty() && table.offers().isEmpty()) {
         result(table.outcome()).ifPresent(lines::add);
       }
     }

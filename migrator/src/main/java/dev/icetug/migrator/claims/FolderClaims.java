@@ -9,6 +9,7 @@ import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.FolderTables;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.migrator.claims.Owner.Standing;
+import dev.icetug.migrator.state.RepairState;
 import dev.icetug.migrator.state.StateFolder;
 import dev.icetug.verifier.spill.TextSet;
 import dev.icetug.verifier.table.FileWalk;
@@ -16,9 +17,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -110,10 +114,16 @@ public final class FolderClaims {
 
   /** Claims the Iceberg tables that the search has found. Call it after all known ones. */
   public void addStrays() {
+    Map<RepairState, List<String>> byTable =
+        metadataFolders.keySet().stream().collect(Collectors.groupingBy(RepairState::around));
     context.step(
         "Looking for other tables",
         metadataFolders.entrySet(),
-        folder -> addStrays(folder.getValue(), folder.getKey()));
+        folder ->
+            addStrays(
+                folder.getValue(),
+                folder.getKey(),
+                Objects.requireNonNull(byTable.get(RepairState.around(folder.getKey())))));
   }
 
   /** The folder of the table that a metadata folder belongs to, as far as its name tells. */
@@ -123,7 +133,10 @@ public final class FolderClaims {
         : metadataFolder;
   }
 
-  private void addStrays(Storage storage, String metadataFolder) {
+  /**
+   * {@code related} has this folder, and the others that hold metadata in the same table's folder.
+   */
+  private void addStrays(Storage storage, String metadataFolder, List<String> related) {
     Set<String> known = Set.copyOf(claims.uuidsIn(metadataFolder));
     String home = tableFolderOf(metadataFolder);
     Owner owner =
@@ -132,12 +145,22 @@ public final class FolderClaims {
             Standing.unmoved(
                 "It holds a table or view that is in neither catalog, and of which the state knows"
                     + " no registered copy. Move it, or delete it yourself."));
-    if (known.isEmpty()) {
-      claims.addTableFolder(owner, storage, home);
-    }
-    for (FolderTables.Version version : new FolderTables(storage, metadataFolder).newest()) {
+    FolderTables tables = new FolderTables(storage, metadataFolder);
+    RepairedFolders repairs = new RepairedFolders(storage, related, claims, context.parallel());
+    boolean holdsKnownTable = !known.isEmpty();
+    for (FolderTables.Version version : tables.newest()) {
+      String uuid = version.identity().uuid();
+      if (known.contains(uuid.toLowerCase(Locale.ROOT))) {
+        continue;
+      }
       try {
-        if (!known.contains(version.identity().uuid().toLowerCase(Locale.ROOT))) {
+        Optional<FolderTables.Version> repaired = repairs.knownFormOf(uuid, metadataFolder);
+        if (repaired.isPresent()) {
+          holdsKnownTable = true;
+          tables
+              .laterThan(repaired.get(), context.parallel())
+              .ifPresent(later -> reserveForLaterVersion(storage, metadataFolder, later));
+        } else {
           FileWalk walk = new FileWalk(storage, context.parallel()).pastMissingFiles();
           claims.addVersion(
               owner, storage, version.file(), visitor -> walk.visit(version.file(), visitor));
@@ -149,5 +172,17 @@ public final class FolderClaims {
         }
       }
     }
+    if (!holdsKnownTable) {
+      claims.addTableFolder(owner, storage, home);
+    }
+  }
+
+  /** A version that was never repaired cites its files by their old names, so all of them stay. */
+  private void reserveForLaterVersion(Storage storage, String metadataFolder, String later) {
+    String home = RepairState.around(metadataFolder).tableFolder();
+    String reason =
+        "It holds a later version than the repaired table has: %s. Recover that commit, or remove the file to give it up."
+            .formatted(later);
+    claims.reserve(claims.newOwner(home, Standing.inUse(reason)), storage, home);
   }
 }

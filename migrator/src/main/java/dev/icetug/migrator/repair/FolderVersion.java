@@ -2,6 +2,8 @@ package dev.icetug.migrator.repair;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.io.PendingFile;
 import dev.icetug.core.io.SeekableInput;
@@ -11,10 +13,15 @@ import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.access.Permissions;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableLocator;
+import dev.icetug.rewriter.Relocation;
+import dev.icetug.verifier.table.OlderMetadata;
 import dev.icetug.verifier.table.PlainCopy;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Makes a repaired Hadoop table open by its folder. Its readers take the highest version in the
@@ -26,8 +33,8 @@ record FolderVersion(Storage storage, String folder, Warnings warnings) {
    * a table that is no Hadoop table, and a folder that already opens as a table of its own.
    */
   String publish(String repaired) {
-    Optional<String> newest = newest().filter(this::isPlainCopy);
-    if (newest.isEmpty()) {
+    Optional<String> newest = newest();
+    if (newest.isEmpty() || !isPlainCopyBelowAnyCutFile()) {
       return repaired;
     }
     String name = Locations.name(repaired);
@@ -49,14 +56,14 @@ record FolderVersion(Storage storage, String folder, Warnings warnings) {
   /** Moves a hint off the copy's old versions. That also finishes a repair that was killed. */
   void updateHint() {
     String hint = MetadataFiles.readHint(storage, folder).orElse(null);
-    String newest = newest().filter(version -> !isPlainCopy(version)).orElse(null);
+    String newest = newest().filter(this::opensHere).orElse(null);
     if (hint == null || newest == null) {
       return;
     }
     boolean namesSoundVersion =
         TableLocator.metadataNames(storage, folder).stream()
             .filter(name -> MetadataFiles.isNamedByHint(name, hint))
-            .anyMatch(name -> !isPlainCopy(Locations.join(folder, name)));
+            .anyMatch(name -> opensHere(Locations.join(folder, name)));
     if (!namesSoundVersion) {
       String file = Locations.join(folder, MetadataFiles.VERSION_HINT);
       Permissions.writingLike(storage, file, warnings)
@@ -64,6 +71,84 @@ record FolderVersion(Storage storage, String folder, Warnings warnings) {
               file,
               MetadataFiles.hintFor(Locations.name(newest), hint).getBytes(UTF_8),
               WriteMode.REPLACE);
+    }
+  }
+
+  /** Refuses a folder whose version hint names a later version than any that it holds. */
+  void requireHintedVersion() {
+    String hint = MetadataFiles.readHint(storage, folder).orElse("");
+    String hinted = Locations.name(hint);
+    if (!MetadataFiles.isMetadataName(hinted)) {
+      hinted = (hinted.matches("\\d+") ? "v" : "") + hinted + ".metadata.json";
+    }
+    long version = MetadataFiles.version(hinted);
+    if (version >= 0
+        && TableLocator.metadataNames(storage, folder).stream()
+            .allMatch(name -> MetadataFiles.version(name) < version)) {
+      String file = Locations.join(folder, hinted);
+      throw new IcetugException(
+          ErrorCode.MISSING_FILE,
+          file,
+          "%s does not exist, although the version hint names it.".formatted(file),
+          "Restore that file.");
+    }
+  }
+
+  /** The folder's highest version, if a repair or a commit has written it here. */
+  Optional<String> ownVersion() {
+    return newest().filter(this::opensHere);
+  }
+
+  /** The plain copy's versions that have a higher number than this one. */
+  List<String> copiesAfter(String file) {
+    return newestFirst()
+        .filter(
+            other ->
+                MetadataFiles.version(Locations.name(other))
+                    > MetadataFiles.version(Locations.name(file)))
+        .filter(this::isPlainCopy)
+        .toList();
+  }
+
+  /** Whether the side folders hold nothing but rewritten forms of the folder's own versions. */
+  boolean sideFoldersHaveNoCommit() {
+    Set<String> own = Set.copyOf(TableLocator.metadataNames(storage, folder));
+    return storage.list(folder).stream()
+        .filter(child -> child.folder() && Relocation.isSideFolder(child.name()))
+        .allMatch(
+            side ->
+                own.containsAll(
+                    TableLocator.metadataNames(storage, Locations.join(folder, side.name()))));
+  }
+
+  private boolean isPlainCopyBelowAnyCutFile() {
+    return newestFirst()
+        .filter(file -> isReadable(storage, file))
+        .findFirst()
+        .filter(this::isPlainCopy)
+        .isPresent();
+  }
+
+  private Stream<String> newestFirst() {
+    return TableLocator.metadataNames(storage, folder).stream()
+        .sorted(Comparator.comparingLong(MetadataFiles::version).reversed())
+        .map(name -> Locations.join(folder, name));
+  }
+
+  private boolean opensHere(String file) {
+    return isReadable(storage, file) && !isPlainCopy(file);
+  }
+
+  /** Whether a metadata file is there, and whole. */
+  static boolean isReadable(Storage storage, String file) {
+    try {
+      OlderMetadata.locations(file, storage.open(file));
+      return true;
+    } catch (IcetugException e) {
+      if (e.code().category() != ErrorCode.Category.REFUSED) {
+        throw e;
+      }
+      return false;
     }
   }
 

@@ -2,7 +2,6 @@ package dev.icetug.migrator.repair;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
-import dev.icetug.core.JsonObject;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.location.Locations;
@@ -10,7 +9,7 @@ import dev.icetug.core.location.Mapping;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.MappingSpec;
-import dev.icetug.core.table.MetadataHome;
+import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.ViewFile;
 import dev.icetug.migrator.catalog.CatalogEntry;
@@ -30,7 +29,7 @@ import dev.icetug.migrator.result.TableRow;
 import dev.icetug.migrator.select.Selection;
 import dev.icetug.migrator.source.SourceTables;
 import dev.icetug.migrator.source.TableRef;
-import dev.icetug.migrator.state.StateFolder;
+import dev.icetug.migrator.state.RepairState;
 import dev.icetug.migrator.state.StateSearch;
 import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.MoveSettings;
@@ -43,10 +42,7 @@ import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.table.PlainCopy;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -60,9 +56,25 @@ import org.apache.iceberg.catalog.TableIdentifier;
  */
 public record Repair(
     StoragePair sides, Catalogs catalogs, MoveSettings request, List<String> command) {
-  /** One table. {@code check} is of the repaired metadata, read with no mount. */
-  public record Repaired(TableOutcome outcome, Optional<Mapping> mapping, Optional<Checked> check)
+  /**
+   * One table.
+   *
+   * @param check of the repaired metadata, read with no mount
+   * @param offers the versions to take instead if that check failed, each as a line of text
+   */
+  public record Repaired(
+      TableOutcome outcome, Optional<Mapping> mapping, Optional<Checked> check, List<String> offers)
       implements TableResult {
+    Repaired(TableOutcome outcome, Optional<Mapping> mapping, Optional<Checked> check) {
+      this(outcome, mapping, check, List.of());
+    }
+
+    private Problem withOffers(Problem problem) {
+      return offers.isEmpty()
+          ? problem
+          : new Problem(problem.code(), problem.message() + "\n" + String.join("\n", offers));
+    }
+
     @Override
     public Optional<IcetugException> error() {
       return outcome.error();
@@ -72,7 +84,9 @@ public record Repair(
     public TableRow row() {
       TableRow.Builder row = outcome.row().toBuilder();
       check.ifPresent(
-          found -> row.grade(Grade.of(found.outcome())).problem(Problem.of(found.findings())));
+          found ->
+              row.grade(Grade.of(found.outcome()))
+                  .problem(Problem.of(found.findings()).map(this::withOffers)));
       return row.build();
     }
   }
@@ -92,17 +106,110 @@ public record Repair(
     return collector.report(FleetReport.Purpose.ACTION);
   }
 
+  /** A version that is incomplete fails, with offers of what can be repaired in its place. */
   private Repaired repair(TableRef table, RunContext context) {
-    Storage storage = sides.target();
+    String found;
+    try {
+      found = locate(table, context);
+    } catch (IcetugException e) {
+      throw MetadataFiles.isMetadataName(e.location())
+          ? withOffers(e, table, e.location(), context)
+          : e;
+    }
+    Repaired repaired;
+    try {
+      repaired = repairVersion(table, found, context);
+    } catch (IcetugException e) {
+      throw withOffers(e, table, found, context);
+    }
+    return repaired
+            .check()
+            .filter(check -> check.outcome() == Verification.Outcome.FAIL)
+            .isPresent()
+        ? new Repaired(
+            repaired.outcome(), repaired.mapping(), repaired.check(), offers(table, found, context))
+        : repaired;
+  }
+
+  private String locate(TableRef table, RunContext context) {
     String found =
-        new SourceTables(storage, Optional.empty()).read(table, context.warnings()).file();
+        new SourceTables(sides.target(), Optional.empty()).read(table, context.warnings()).file();
+    FolderVersion inFolder =
+        new FolderVersion(sides.target(), Locations.parent(found), context.warnings());
+    if (!MetadataFiles.isMetadataName(table.name())) {
+      inFolder.requireHintedVersion();
+    }
+    return continuationOf(found, table, inFolder).orElse(found);
+  }
+
+  /**
+   * The version that the table has now, if an earlier run has repaired this file and put it in use.
+   */
+  private Optional<String> continuationOf(String file, TableRef table, FolderVersion inFolder) {
+    Storage storage = sides.target();
+    if (PlainCopy.findByPlace(storage, file).isEmpty()) {
+      return Optional.empty();
+    }
+    RepairState home = RepairState.around(inFolder.folder());
+    Optional<TableDocument> inUse =
+        catalogs
+            .target()
+            .flatMap(
+                catalog -> catalog.find(Preflight.targetName(catalogs, table, home.tableFolder())))
+            .map(CatalogEntry::pointer)
+            .filter(pointer -> storage.normalizer().contains(home.metadataFolder(), pointer))
+            .filter(pointer -> PlainCopy.findByPlace(storage, pointer).isEmpty())
+            .or(inFolder::ownVersion)
+            .flatMap(current -> WholeVersions.readTable(storage, current));
+    return inUse
+        .filter(current -> comesFrom(current, file))
+        .filter(
+            current ->
+                inFolder.copiesAfter(file).stream().noneMatch(later -> hasVersion(current, later)))
+        .map(TableDocument::file);
+  }
+
+  /** The rewritten form in a side folder does not count, so that a rerun mends its files. */
+  private boolean comesFrom(TableDocument current, String file) {
+    return !Locations.name(current.file()).equals(Locations.name(file))
+        && hasVersion(current, file);
+  }
+
+  /** A rewritten version keeps its time, by which the log of each later one knows it. */
+  private boolean hasVersion(TableDocument table, String file) {
+    TableIdentity version = TableIdentity.read(sides.target(), file);
+    long written = version.lastUpdatedMillis();
+    return TableIdentity.isSameTable(table.uuid(), version.uuid())
+        && (table.lastUpdatedMillis() == written || table.metadataLog().containsValue(written));
+  }
+
+  private IcetugException withOffers(
+      IcetugException failure, TableRef table, String file, RunContext context) {
+    IcetugException explained = failure;
+    if (failure.code() == ErrorCode.MISSING_FILE || failure.code() == ErrorCode.DAMAGED_FILE) {
+      for (String offer : offers(table, file, context)) {
+        explained = explained.withLine(offer);
+      }
+    }
+    return explained;
+  }
+
+  private List<String> offers(TableRef table, String incomplete, RunContext context) {
+    boolean named =
+        command.stream().anyMatch(word -> word.equals("--table") || word.startsWith("--table="));
+    Optional<TableIdentifier> name =
+        table.identifier().filter(unused -> catalogs.target().isPresent() && !named);
+    return new WholeVersions(sides.target(), request, context)
+        .insteadOf(incomplete).stream()
+            .map(version -> new Offer(sides.target(), version).describe(command, name))
+            .toList();
+  }
+
+  private Repaired repairVersion(TableRef table, String found, RunContext context) {
+    Storage storage = sides.target();
     boolean view = ViewFile.isView(storage, found);
-    JsonObject metadata =
-        view
-            ? ViewFile.read(storage, found).json()
-            : TableDocument.read(found, storage.open(found)).root();
     String holder = Locations.parent(found);
-    String folder = MetadataHome.tableFolderOf(found);
+    FolderVersion inFolder = new FolderVersion(storage, holder, context.warnings());
     TableOutcome.Builder report =
         TableOutcome.builder(table, context.warnings()).sourceMetadata(found);
     if (view) {
@@ -117,15 +224,12 @@ public record Repair(
       throw copy.get().refusal();
     }
     if (copy.isPresent()) {
-      mapping =
-          Optional.of(
-              metadata
-                  .object("properties")
-                  .findText("write.metadata.path")
-                  .map(path -> OldPrefix.of(path, holder, storage.normalizer()))
-                  .orElseGet(
-                      () -> OldPrefix.of(metadata.text("location"), folder, storage.normalizer())));
-      TableOutcome rewritten = rewrite(found, folder, mapping.get(), context);
+      CopyPlace place = CopyPlace.of(storage, found, request.mappings());
+      mapping = Optional.of(place.workedOut());
+      // An earlier run may have rewritten a later version, which then failed its check.
+      boolean goesBack =
+          !inFolder.copiesAfter(found).isEmpty() && inFolder.sideFoldersHaveNoCommit();
+      TableOutcome rewritten = rewrite(found, place, goesBack, context);
       file = rewritten.targetMetadata().orElseThrow();
       outcome = rewritten.outcome();
       change = outcome == Outcome.UP_TO_DATE ? Change.NONE : Change.REPAIR;
@@ -134,6 +238,7 @@ public record Repair(
     }
     report.targetMetadata(file).change(change);
     if (request.dryRun()) {
+      new WholeVersions(storage, request, context).requireFiles(found);
       return new Repaired(report.build(outcome), mapping, Optional.empty());
     }
     Checked check =
@@ -146,7 +251,6 @@ public record Repair(
     if (check.outcome() != Verification.Outcome.PASS) {
       return new Repaired(report.build(Outcome.FAILED), mapping, Optional.of(check));
     }
-    FolderVersion inFolder = new FolderVersion(storage, holder, context.warnings());
     if (copy.isPresent()) {
       file = inFolder.publish(file);
       report.targetMetadata(file);
@@ -156,7 +260,7 @@ public record Repair(
     if (catalogs.target().isPresent()) {
       TableIdentifier name =
           Preflight.targetName(catalogs, table, TableIdentity.read(storage, file).location());
-      requireNotTheOriginals(name, holder);
+      requireNotTheOriginals(name, RepairState.around(holder).metadataFolder());
       if (new Registration(catalogs.target().get(), storage, context)
           .register(name, file, Optional.empty())) {
         outcome = Outcome.MIGRATED;
@@ -184,29 +288,13 @@ public record Repair(
     }
   }
 
-  private TableOutcome rewrite(String file, String folder, Mapping workedOut, RunContext context) {
+  private TableOutcome rewrite(String file, CopyPlace place, boolean goesBack, RunContext context) {
     Storage storage = sides.target();
-    Map<String, Mapping> byOldPrefix = new LinkedHashMap<>(Map.of(workedOut.from(), workedOut));
-    request
-        .mappings()
-        .more()
-        .forEach(
-            given ->
-                byOldPrefix.put(
-                    given.from(), new Mapping(given.from(), storage.absolute(given.to()))));
-    List<Mapping> mappings = List.copyOf(byOldPrefix.values());
-    List<Mapping> mounts = new ArrayList<>(storage.mounts());
-    mappings.forEach(
-        mapping -> mounts.add(new Mapping(mapping.from(), storage.address(mapping.to()))));
-    // The copy may lie inside the old prefix, and its own files are where they are.
-    if (storage.normalizer().contains(workedOut.from(), workedOut.to())) {
-      mounts.add(new Mapping(workedOut.to(), storage.address(workedOut.to())));
-    }
-    // A synced copy may bring a state of its own, which must stay as it is.
-    String state = Locations.join(folder, StateFolder.DEFAULT_NAME + "/repair");
+    RepairState state = RepairState.around(Locations.parent(file));
     MoveSettings move =
-        MoveSettings.builder(request.equivalence().withMappings(MappingSpec.of(mappings)))
-            .stateDir(state)
+        MoveSettings.builder(request.equivalence().withMappings(MappingSpec.of(place.mappings())))
+            .stateDir(state.location())
+            .discardTargetCommits(goesBack)
             .givenUp(request.givenUp())
             .sideBySide(true)
             .recheck(true)
@@ -215,16 +303,16 @@ public record Repair(
     Catalogs none = new Catalogs(Optional.empty(), Optional.empty(), catalogs.namespaces());
     MigrationSetup setup =
         MigrationSetup.of(
-            new StoragePair(storage.withMounts(mounts), storage), none, move, context.parallel());
-    TableRef asRecorded =
-        new TableRef.AtLocation(
-            workedOut.from() + file.substring(workedOut.to().length()), Optional.empty());
+            new StoragePair(place.mountedIn(storage), storage), none, move, context.parallel());
+    TableRef asRecorded = new TableRef.AtLocation(place.recordedName(file), Optional.empty());
     RunContext quiet = new RunContext(context.parallel(), context.progress(), new Warnings());
     TableOutcome outcome = FleetMigration.moveAsStep(setup, asRecorded, quiet, command);
     // That both sides are one store is the point here, and no danger.
     context.warnings().addAllBut(Warnings.Code.SHARED_STORAGE, quiet.warnings());
     if (outcome.outcome() == Outcome.FAILED) {
-      throw outcome.error().orElseGet(() -> notWhole(folder, outcome.verification().orElseThrow()));
+      throw outcome
+          .error()
+          .orElseGet(() -> notWhole(state.tableFolder(), outcome.verification().orElseThrow()));
     }
     return outcome;
   }
