@@ -47,7 +47,7 @@ public record Assessment(
     flaws.forEach(signs::addAll);
     for (Concern concern : concerns) {
       switch (concern.code()) {
-        case FILE_UNREADABLE, TRIAL_FAILED ->
+        case FILE_UNREADABLE, HISTORY_UNREADABLE, TRIAL_FAILED ->
             signs.target(FindingCode.FILE_CORRUPT, concern.location(), concern.message());
         case COUNT_TOO_LOW, COUNT_TOO_HIGH ->
             signs.target(FindingCode.WRONG_COUNT, concern.location(), concern.message());

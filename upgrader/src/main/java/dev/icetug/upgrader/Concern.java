@@ -1,7 +1,21 @@
 package dev.icetug.upgrader;
 
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.verifier.model.ValueFormatter;
+
 /** One thing that the check found. */
 public record Concern(Code code, String location, String message) {
+  /** For a file that is missing, damaged, or in a form that icetug cannot decode. */
+  static Concern ofUnreadable(String file, IcetugException failure) {
+    boolean unsupported =
+        failure.code() == ErrorCode.UNSUPPORTED_FORMAT || failure.code() == ErrorCode.ENCRYPTED;
+    return new Concern(
+        unsupported ? Code.UNSUPPORTED : Code.FILE_UNREADABLE,
+        file,
+        ValueFormatter.reason(failure));
+  }
+
   boolean isFatal() {
     return code.weight() == Weight.FATAL;
   }
@@ -25,6 +39,14 @@ public record Concern(Code code, String location, String message) {
         "Row ids would repeat. Have an engine rewrite the data files and the manifests, and expire"
             + " the older snapshots."),
     FILE_UNREADABLE(Weight.FATAL, "Restore the file, or have an engine rewrite it."),
+    HISTORY_UNREADABLE(
+        Weight.FATAL,
+        "Expire those snapshots with an engine, or restore their files. If the expiry fails on a"
+            + " lost file, run it without deleting files."),
+    UNSUPPORTED(
+        Weight.FATAL,
+        "Have an engine rewrite the file in a form that icetug reads, or upgrade the table with"
+            + " that engine."),
     RESERVED_COLUMN(Weight.FATAL, "Rename the column."),
     TRIAL_FAILED(
         Weight.FATAL,

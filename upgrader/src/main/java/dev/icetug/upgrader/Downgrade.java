@@ -6,15 +6,8 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.io.SeekableInput;
-import dev.icetug.core.location.Locations;
-import dev.icetug.core.location.Mapping;
-import dev.icetug.core.location.PrefixMap;
-import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.storage.access.EncryptionGuard;
-import dev.icetug.core.storage.access.Permissions;
-import dev.icetug.core.storage.compare.MarkerProbe;
-import dev.icetug.core.table.MappingSpec;
 import dev.icetug.core.table.WriteProperties;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.Catalogs;
@@ -28,12 +21,10 @@ import dev.icetug.migrator.source.Lag;
 import dev.icetug.migrator.source.LiveSource;
 import dev.icetug.migrator.source.SourceTables;
 import dev.icetug.migrator.source.TableRef;
-import dev.icetug.migrator.state.AuditEvent;
-import dev.icetug.migrator.state.RecordFinder;
 import dev.icetug.migrator.state.TableAudit;
-import dev.icetug.migrator.state.TableKey;
 import dev.icetug.migrator.table.TableOutcome;
 import dev.icetug.migrator.table.TableOutcome.Outcome;
+import dev.icetug.upgrader.commit.FolderCommits;
 import dev.icetug.upgrader.downgrade.Format2Draft;
 import dev.icetug.upgrader.downgrade.Format2Metadata;
 import dev.icetug.upgrader.downgrade.HeadComparison;
@@ -43,11 +34,9 @@ import dev.icetug.upgrader.downgrade.Placement;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.table.PlainCopy;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -70,6 +59,7 @@ public final class Downgrade {
   private final DowngradeRequest request;
   private final RunContext context;
   private final SourceTables sources;
+  private final FinishedDowngrade finished;
   private final TableOutcome.Builder report;
   private List<String> lost = List.of();
   private CopyResult copied = CopyResult.NOTHING;
@@ -84,6 +74,7 @@ public final class Downgrade {
     this.request = request;
     this.context = context;
     this.sources = new SourceTables(sides.source(), catalogs.source());
+    this.finished = new FinishedDowngrade(this.sides, catalogs, request, context);
     this.report = TableOutcome.builder(table, context.warnings());
   }
 
@@ -110,6 +101,9 @@ public final class Downgrade {
             .identifier()
             .ifPresent(name -> new TemporaryEntries(catalog).recover(name, context.warnings()));
       }
+    }
+    if (table instanceof TableRef.InCatalog && sources.find(table, new Warnings()).isEmpty()) {
+      return alreadyRetired();
     }
     try (LiveSource source = new LiveSource(sources, table)) {
       for (int round = 0; round < ROUNDS; round++) {
@@ -141,9 +135,10 @@ public final class Downgrade {
     }
     PlainCopy.refuseForWriting(current.storage(), context.parallel(), source.file());
     StoragePair own = new StoragePair(current.storage(), sides.target());
-    Placement placement = place(current, own);
+    DowngradeFolders folders = new DowngradeFolders(current, own, request.mappings(), context);
+    Placement placement = folders.place();
     DowngradeTarget target = new DowngradeTarget(own, source, placement.metadataFolder());
-    Optional<TableDocument> held = target.requireUntouched();
+
     Optional<DowngradeEntry> entry =
         catalogs
             .target()
@@ -155,6 +150,11 @@ public final class Downgrade {
                         target,
                         sourceCatalog(),
                         request.replaceEntry()));
+    Optional<StoredTable> inUse = committedSinceDowngrade(target, placement, entry);
+    if (inUse.isPresent()) {
+      return finishWith(inUse.get(), target, placement, entry);
+    }
+    Optional<TableDocument> held = target.requireUntouched();
     entry.ifPresent(found -> found.requireAccepted(placement, request.retireSource()));
     KeptSnapshots kept = new KeptSnapshots(source, request.givenUp());
     kept.requireNoLoss(context.warnings());
@@ -166,11 +166,7 @@ public final class Downgrade {
       return Optional.of(Outcome.PLANNED);
     }
 
-    // The marker would make a missing folder with the default mode. One that is there may be the
-    // original's, and is changed only after the test.
-    prepareFolder(own, source, placement, Permissions.Existing.SHARED);
-    requireApart(own, placement);
-    prepareFolder(own, source, placement, Permissions.Existing.OWN);
+    folders.prepare(placement);
     HeadComparison comparison = new HeadComparison(own, placement, context);
     Optional<TableDocument> earlier =
         held.filter(
@@ -188,6 +184,10 @@ public final class Downgrade {
     }
     String file = check.target().metadataFile();
     report.targetMetadata(file);
+    if (earlier.isPresent()) {
+      recordOf(target, placement).settlePublication();
+      FolderCommits.finishHint(own.target(), file, context.warnings());
+    }
     if (entry.isPresent()
         ? !cutOver(entry.get(), source.file(), file)
         : hasMovedOn(source.file())) {
@@ -197,10 +197,93 @@ public final class Downgrade {
     return Optional.of(change == Change.NONE ? Outcome.UP_TO_DATE : Outcome.MIGRATED);
   }
 
-  private void prepareFolder(
-      StoragePair own, TableDocument source, Placement placement, Permissions.Existing existing) {
-    new Permissions(own, Set.of(), context.warnings())
-        .prepareFolder(source.location(), placement.location(), existing);
+  private DowngradeRecord recordOf(DowngradeTarget target, Placement placement) {
+    return DowngradeRecord.of(
+        target.sides(),
+        table.name(),
+        target.source().uuid(),
+        placement.location(),
+        context.warnings());
+  }
+
+  /**
+   * The target's current version, if its writers have gone on from the downgrade of this version.
+   */
+  private Optional<StoredTable> committedSinceDowngrade(
+      DowngradeTarget target, Placement placement, Optional<DowngradeEntry> entry) {
+    return (entry.isPresent() ? entry.get().pointerInTarget() : target.newest())
+        .map(file -> StoredTable.read(sides.target(), file))
+        .filter(current -> current.document().uuid().equalsIgnoreCase(target.source().uuid()))
+        .filter(current -> target.untouched(current.document().file()).isEmpty())
+        .filter(
+            current ->
+                recordOf(target, placement)
+                    .follows(current.document(), DowngradeRecord.Original.of(target.source())));
+  }
+
+  /** Nothing is left to build, but the original's entry may still have to be retired. */
+  private Optional<Outcome> finishWith(
+      StoredTable inUse,
+      DowngradeTarget target,
+      Placement placement,
+      Optional<DowngradeEntry> entry) {
+    String file = inUse.document().file();
+    finished.requireSound(inUse);
+    if (request.retireSource()) {
+      entry.orElseThrow().requireOriginalServed(placement, request.givenUp(), context.warnings());
+      report.verification(compareBeforeRetiring(target, placement));
+      if (request.dryRun()) {
+        return Optional.of(Outcome.PLANNED);
+      }
+    }
+    report.targetMetadata(file);
+    String sourceFile = target.source().file();
+    if (entry.isPresent() ? !settleSource(entry.get(), sourceFile, file) : hasMovedOn(sourceFile)) {
+      return Optional.empty();
+    }
+    report.lag(Lag.NONE);
+    return Optional.of(change == Change.NONE ? Outcome.UP_TO_DATE : Outcome.MIGRATED);
+  }
+
+  /**
+   * A retirement needs a comparison in the same run, for which the downgrade's own version serves.
+   */
+  private Verification compareBeforeRetiring(DowngradeTarget target, Placement placement) {
+    KeptSnapshots kept = new KeptSnapshots(target.source(), request.givenUp());
+    kept.requireNoLoss(context.warnings());
+    Optional<Verification> check =
+        recordOf(target, placement)
+            .resultOf(DowngradeRecord.Original.of(target.source()))
+            .filter(file -> sides.target().file(file).isPresent())
+            .map(
+                file ->
+                    new HeadComparison(target.sides(), placement, context)
+                        .of(kept, StoredTable.read(sides.target(), file).document()));
+    return check
+        .filter(result -> result.outcome() == Verification.Outcome.PASS)
+        .orElseThrow(
+            () ->
+                new IcetugException(
+                    ErrorCode.DIVERGED_TARGET,
+                    target.folder(),
+                    "%s is downgraded and its target has been written to since, but the version that the downgrade wrote no longer compares with the original. %s."
+                        .formatted(
+                            table.name(),
+                            check
+                                .flatMap(Verification::firstProblem)
+                                .orElse("That version is gone")),
+                    "An expiry at the target has that effect. Check the table yourself, and drop"
+                        + " the original's entry without purge."));
+  }
+
+  /** An earlier run may have dropped the table's entry. */
+  private Outcome alreadyRetired() {
+    StoredTable current = finished.registered().orElseThrow(() -> sources.absent(table));
+    report.sourceMetadata(finished.requireRetired(current));
+    report.targetMetadata(current.document().file());
+    report.registeredAs(catalogs.targetName(table.identifier().orElseThrow()));
+    report.retired(true);
+    return Outcome.UP_TO_DATE;
   }
 
   /** An earlier run may have moved the table's own entry. */
@@ -220,71 +303,10 @@ public final class Downgrade {
           "%s is format %d already.".formatted(table.name(), source.formatVersion()),
           "Use migrate to copy it, or register to put it in a catalog.");
     }
-    Storage storage = sides.target();
-    for (String root : TableCopy.rootsOf(current, context)) {
-      if (request.mappings().targetPrefixes().stream()
-          .noneMatch(prefix -> storage.normalizer().contains(storage.absolute(prefix), root))) {
-        throw new IcetugException(
-            ErrorCode.DAMAGED_TARGET,
-            root,
-            "%s is format 2, but a later commit cites files in %s.".formatted(table.name(), root),
-            "Keep that folder until an engine has rewritten those files and expired their"
-                + " snapshots.");
-      }
-    }
+    finished.requireSound(current);
     report.targetMetadata(source.file());
+    report.registeredAs(catalogs.targetName(table.identifier().orElseThrow()));
     return Outcome.UP_TO_DATE;
-  }
-
-  /** A root that no mapping covers goes where a recovery copy has it. */
-  private Placement place(StoredTable current, StoragePair own) {
-    TableDocument source = current.document();
-    PrefixMap given = request.mappings().forTable(source.location(), own.source(), own.target());
-    String folder =
-        given
-            .map(source.location())
-            .orElseThrow(
-                () ->
-                    new IcetugException(
-                        ErrorCode.UNMAPPED_LOCATION,
-                        source.location(),
-                        "No prefix covers %s.".formatted(source.location()),
-                        "Check --source-prefix, or leave it out."));
-    List<String> roots = TableCopy.rootsOf(current, context);
-    List<Mapping> mappings = new ArrayList<>();
-    for (Mapping usual : TableCopy.mappings(roots, Locations.trim(folder))) {
-      String to = given.map(usual.from()).orElse(usual.to());
-      TableCopy.requireOutside(own, roots, to);
-      if (roots.stream()
-          .anyMatch(
-              root ->
-                  own.target()
-                      .normalizer()
-                      .contains(own.target().resolved(to), own.source().resolved(root)))) {
-        throw shared(to);
-      }
-      mappings.add(new Mapping(usual.from(), to));
-    }
-    return Placement.of(source, new PrefixMap(mappings, own.source().normalizer()));
-  }
-
-  /** Refuses a target that is the original under another name. The test writes a marker file. */
-  private static void requireApart(StoragePair own, Placement placement) {
-    List<Mapping> mappings = placement.map().mappings();
-    for (Mapping mapping : mappings) {
-      if (MarkerProbe.container(own, mappings.stream().map(Mapping::from).toList(), mapping.to())
-          .isPresent()) {
-        throw shared(mapping.to());
-      }
-    }
-  }
-
-  private static IcetugException shared(String folder) {
-    return new IcetugException(
-        ErrorCode.UNSAFE_LOCATION,
-        folder,
-        "%s shares storage with the original, which must not change.".formatted(folder),
-        "Choose a folder of its own.");
   }
 
   /** Publishes the new table only if it passes. */
@@ -299,13 +321,13 @@ public final class Downgrade {
       if (check.outcome() == Verification.Outcome.PASS) {
         // The copy may have taken days.
         boolean hadVersion = target.requireUntouched().isPresent();
-        TableKey key = new TableKey(table.name(), target.source().uuid(), "", placement.location());
         TableAudit.Intent intent =
-            new RecordFinder(target.sides(), MappingSpec.NONE, List.of())
-                .auditOf(key, context.warnings())
+            recordOf(target, placement)
                 .intend(
-                    AuditEvent.downgraded(
-                        table.name(), sourceCatalog(), target.source().file(), file));
+                    table.name(),
+                    sourceCatalog(),
+                    DowngradeRecord.Original.of(target.source()),
+                    file);
         draft.publish(file, metadata);
         intent.done();
         change = change.and(hadVersion ? Change.CATCH_UP : Change.FIRST_COPY);
@@ -340,6 +362,11 @@ public final class Downgrade {
       }
       change = change.and(Change.REGISTRATION);
     }
+    return settleSource(entry, sourceFile, file);
+  }
+
+  /** Retires the original's entry, or warns that it stays. Returns false if it has had a commit. */
+  private boolean settleSource(DowngradeEntry entry, String sourceFile, String file) {
     report.registeredAs(entry.name());
     if (!(table instanceof TableRef.InCatalog named)) {
       return !hasMovedOn(sourceFile);

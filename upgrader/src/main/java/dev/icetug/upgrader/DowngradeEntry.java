@@ -3,8 +3,10 @@ package dev.icetug.upgrader;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
+import dev.icetug.core.Warnings;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.GivenUp;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.migrator.catalog.Acceptance;
@@ -22,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
@@ -37,14 +40,7 @@ record DowngradeEntry(
   /** Refuses before anything is copied. */
   void requireAccepted(Placement placement, boolean retiring) {
     TableDocument source = target.source();
-    Candidate copy =
-        new Candidate(
-            name,
-            source.uuid(),
-            placement.location(),
-            target.nextFile(),
-            2,
-            propertiesAt(placement));
+    Candidate copy = candidateAt(placement);
     new Acceptance(catalog).requireTable(copy);
     new CatalogTables(catalog, target.sides().target(), mayReplace).requireFormatReachable(copy);
     if (retiring) {
@@ -62,6 +58,30 @@ record DowngradeEntry(
     entry.filter(found -> !isOwn(found) && !isLaterSource(found)).ifPresent(this::requireMovable);
   }
 
+  /**
+   * For an entry that has had commits, and so no longer shows what its catalog has left out.
+   * Refuses a catalog that does not serve the original's refs or the state of its writers.
+   */
+  void requireOriginalServed(Placement placement, GivenUp givenUp, Warnings warnings) {
+    TableDocument source = target.source();
+    Acceptance acceptance = new Acceptance(catalog);
+    acceptance.requireRefsServed(candidateAt(placement), source.refs().keySet());
+    if (!acceptance.servesHistory()) {
+      acceptance.requireWriterStateServed(
+          name, source.writerState(), Set.of(source.currentSnapshotId()), givenUp, warnings);
+    }
+  }
+
+  private Candidate candidateAt(Placement placement) {
+    return new Candidate(
+        name,
+        target.source().uuid(),
+        placement.location(),
+        target.nextFile(),
+        2,
+        propertiesAt(placement));
+  }
+
   private Map<String, String> propertiesAt(Placement placement) {
     Map<String, String> properties = new HashMap<>(target.source().properties());
     MetadataFiles.PATH_PROPERTIES.forEach(
@@ -73,12 +93,13 @@ record DowngradeEntry(
     return target.sides().target().normalizer().contains(target.folder(), pointer);
   }
 
+  Optional<String> pointerInTarget() {
+    return catalog.find(name).map(CatalogEntry::pointer).filter(this::isInTarget);
+  }
+
   boolean pointsTo(String file) {
     Storage storage = target.sides().target();
-    return catalog
-        .find(name)
-        .map(CatalogEntry::pointer)
-        .filter(this::isInTarget)
+    return pointerInTarget()
         .map(pointer -> new ServedFiles(storage).standsFor(pointer, List::of))
         .filter(held -> storage.normalizer().isSameFolder(held, file))
         .isPresent();

@@ -43,6 +43,28 @@ record DowngradeTarget(StoragePair sides, TableDocument source, String folder) {
 
   /** A file that a server wrote for icetug is read as the one that was registered. */
   TableDocument requireUntouched(String file) {
+    return untouched(file)
+        .orElseThrow(
+            () ->
+                new IcetugException(
+                    ErrorCode.DIVERGED_TARGET,
+                    file,
+                    "%s is not known to be an earlier version of the table, so it may have commits that the downgrade would hide."
+                        .formatted(file),
+                    "Choose an empty target."));
+  }
+
+  /** The table's newest version in the folder. */
+  Optional<String> newest() {
+    return new FolderTables(sides.target(), folder)
+        .newest().stream()
+            .filter(version -> version.identity().uuid().equalsIgnoreCase(source.uuid()))
+            .map(FolderTables.Version::file)
+            .findFirst();
+  }
+
+  /** Nothing if somebody may have committed the file. */
+  Optional<TableDocument> untouched(String file) {
     String registered =
         new ServedFiles(sides.target())
             .originOf(file)
@@ -55,14 +77,9 @@ record DowngradeTarget(StoragePair sides, TableDocument source, String folder) {
     boolean downgraded = Format2Metadata.isUntouchedDowngrade(held);
     if (written > source.lastUpdatedMillis()
         || !(ofTheSource || downgraded || wasCopiedByIcetug(held))) {
-      throw new IcetugException(
-          ErrorCode.DIVERGED_TARGET,
-          file,
-          "%s is not known to be an earlier version of the table, so it may have commits that the downgrade would hide."
-              .formatted(file),
-          "Choose an empty target.");
+      return Optional.empty();
     }
-    return held;
+    return Optional.of(held);
   }
 
   /** The source's log may no longer reach back to the recovery copy. */

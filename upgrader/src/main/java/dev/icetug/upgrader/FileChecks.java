@@ -9,7 +9,6 @@ import dev.icetug.core.plan.FileKind;
 import dev.icetug.verifier.model.EntryCursor;
 import dev.icetug.verifier.model.FileEntry;
 import dev.icetug.verifier.model.ManifestRef;
-import dev.icetug.verifier.model.ValueFormatter;
 import dev.icetug.verifier.table.LiveTable;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -98,7 +97,8 @@ final class FileChecks {
       if (e.code().category() != ErrorCode.Category.REFUSED) {
         throw e;
       }
-      add(Concern.Code.FILE_UNREADABLE, entry.path(), ValueFormatter.reason(e));
+      Concern unreadable = Concern.ofUnreadable(entry.path(), e);
+      found.add(unreadable.code(), unreadable);
     }
   }
 

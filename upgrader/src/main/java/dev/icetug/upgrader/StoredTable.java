@@ -4,13 +4,11 @@ import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.plan.FileCounts;
 import dev.icetug.core.plan.FileKind;
 import dev.icetug.core.storage.Storage;
-import dev.icetug.core.table.WriterState;
 import dev.icetug.verifier.model.ManifestRef;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.model.TableFiles;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -46,11 +44,18 @@ record StoredTable(Storage storage, TableDocument document) implements TableFile
    * follows it.
    */
   Set<ManifestRef> manifestsOfRefs() {
+    return manifestsOfRefsBut(Set.of());
+  }
+
+  Set<ManifestRef> manifestsOfRefsBut(Set<Long> leftOut) {
+    Set<Long> heads = new LinkedHashSet<>();
+    document.refs().keySet().forEach(ref -> heads.add(document.headOf(ref)));
+    document.writerState().stagedWrites().forEach(write -> heads.add(write.snapshotId()));
+    heads.removeAll(leftOut);
     Set<ManifestRef> manifests = new LinkedHashSet<>();
-    document.refs().keySet().forEach(ref -> manifests.addAll(manifestsOf(ref)));
-    for (WriterState.StagedWrite write : document.writerState().stagedWrites()) {
-      manifests.addAll(
-          manifests(Objects.requireNonNull(document.snapshots().get(write.snapshotId()))));
+    for (long id : heads) {
+      Optional.ofNullable(document.snapshots().get(id))
+          .ifPresent(head -> manifests.addAll(manifests(head)));
     }
     return manifests;
   }

@@ -258,6 +258,10 @@ final class TableUpgrade {
           }
           if (!hasWork) {
             target = Optional.of(current.document().file());
+            if (!unverified.isEmpty() && catalog.isEmpty()) {
+              FolderCommits.finishHint(
+                  current.storage(), current.document().file(), context.warnings());
+            }
           } else if (!upgrade(current, roots, baselines, audit, force, recoveryFolder)) {
             outcome = Outcome.BLOCKED;
             return;

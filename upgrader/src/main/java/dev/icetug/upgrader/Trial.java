@@ -98,7 +98,9 @@ record Trial(StoredTable table, UpgradeSettings options, RunContext context) {
       } else if (!excused.contains(group.key())) {
         concerns.add(
             new Concern(
-                Concern.Code.TRIAL_FAILED,
+                group.key() == FindingCode.UNSUPPORTED
+                    ? Concern.Code.UNSUPPORTED
+                    : Concern.Code.TRIAL_FAILED,
                 first.location(),
                 "A trial of the upgrade ended in %s: %s%s"
                     .formatted(group.key(), first.describe(), more)));

@@ -43,20 +43,28 @@ final class UpgradeCheck {
   private final Map<String, FileCounts> deletes = new HashMap<>();
   private final List<Concern> concerns = new ArrayList<>();
 
-  private UpgradeCheck(StoredTable table, UpgradeSettings options) {
+  /** The snapshots that lack a file, and that are therefore not read. */
+  private final Set<Long> unreadable;
+
+  private UpgradeCheck(StoredTable table, UpgradeSettings options, Set<Long> unreadable) {
+    this.unreadable = unreadable;
     this.table = table;
     this.document = table.document();
     this.options = options;
   }
 
   static Assessment of(StoredTable table, UpgradeSettings options, RunContext context) {
-    Set<ManifestRef> manifests = table.manifestsOfRefs();
+    LostFiles lost = LostFiles.of(table, context);
+    Set<ManifestRef> manifests = table.manifestsOfRefsBut(lost.otherThanMain());
     Assessment found =
-        new UpgradeCheck(table, options)
+        new UpgradeCheck(table, options, lost.otherThanMain())
             .run(
                 manifests,
                 Inspector.flaws(table.storage(), context, table.document().file()),
                 context);
+    if (found.hasWork() || !found.flaws().isEmpty()) {
+      found = found.with(lost.concerns());
+    }
     if (found.hasWork() && found.isPossible()) {
       return found.with(new Trial(table, options, context).inTemporaryFolder(found.brokenRules()));
     }
@@ -78,7 +86,7 @@ final class UpgradeCheck {
     Set<ManifestRef> manifests = table.manifestsOfRefs();
     manifests.removeAll(checked);
     checked.addAll(manifests);
-    return new UpgradeCheck(table, options).run(manifests, earlier.flaws(), context);
+    return new UpgradeCheck(table, options, Set.of()).run(manifests, earlier.flaws(), context);
   }
 
   private Assessment run(
@@ -161,7 +169,11 @@ final class UpgradeCheck {
   }
 
   private FileCounts deletesOf(String ref) {
-    return deletes.computeIfAbsent(ref, table::deletes);
+    return isReadable(ref) ? deletes.computeIfAbsent(ref, table::deletes) : new FileCounts();
+  }
+
+  private boolean isReadable(String ref) {
+    return !unreadable.contains(document.headOf(ref));
   }
 
   private boolean needsCommit(String branch) {
@@ -189,7 +201,7 @@ final class UpgradeCheck {
                         "Snapshot %d has no manifest list, which format 3 requires"
                             .formatted(snapshot.id()))));
     document.refs().keySet().stream()
-        .filter(ref -> UpgradeSettings.isBranch(document, ref))
+        .filter(ref -> UpgradeSettings.isBranch(document, ref) && isReadable(ref))
         .flatMap(ref -> table.manifestsOf(ref).stream())
         .filter(
             manifest ->

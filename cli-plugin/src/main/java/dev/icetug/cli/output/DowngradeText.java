@@ -44,7 +44,7 @@ public record DowngradeText(Downgrade.Result result, boolean dryRun) {
             file -> {
               lines.add(
                   table.outcome() == TableOutcome.Outcome.UP_TO_DATE
-                      ? "The target is up to date."
+                      ? "The target is up to date. The downgrade is done."
                       : "Downgraded. " + PlanText.copy(table.copy(), false));
               lines.add(
                   table

@@ -79,8 +79,12 @@ public final class PrefixMap {
     return Optional.empty();
   }
 
+  /** A prefix that is mapped to itself leaves a location as it is spelled. */
   public Optional<String> map(String location) {
-    return match(location).map(Match::mapped);
+    return match(location)
+        .map(
+            match ->
+                match.mapping().from().equals(match.mapping().to()) ? location : match.mapped());
   }
 
   public String mapOrKeep(String location) {

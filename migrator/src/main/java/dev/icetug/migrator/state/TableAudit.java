@@ -58,6 +58,13 @@ public final class TableAudit {
     return log;
   }
 
+  /** The table's events of one kind, and the unsettled intents of that kind, oldest first. */
+  public List<AuditEvent> doneOrIntended(AuditEvent.Kind kind) {
+    return log.withIntents(key.fileName(), warnings).stream()
+        .filter(event -> event.isOrIntends(kind))
+        .toList();
+  }
+
   /** Throws if the intent cannot be written, and the step must then not be taken. */
   public Intent intend(AuditEvent event) {
     requireHeld.run();

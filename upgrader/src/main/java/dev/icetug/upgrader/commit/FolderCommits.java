@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.Warnings;
 import dev.icetug.core.iceberg.StorageFileIO;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.access.Permissions;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableLocator;
 import dev.icetug.migrator.catalog.LibraryMetadata;
@@ -102,6 +104,17 @@ public final class FolderCommits extends PublishedTable {
     if (isFoundByName(file) || earlier.isPresent()) {
       storage.write(
           hint, MetadataFiles.hintFor(name, earlier.orElse("")).getBytes(UTF_8), WriteMode.REPLACE);
+    }
+  }
+
+  /** Moves a hint that a killed run has left behind the folder's newest version. */
+  public static void finishHint(Storage storage, String file, Warnings warnings) {
+    boolean named =
+        MetadataFiles.readHint(storage, Locations.parent(file))
+            .map(hint -> MetadataFiles.isNamedByHint(Locations.name(file), hint))
+            .orElse(!isFoundByName(file));
+    if (!named && !TableLocator.hasLaterVersion(storage, file)) {
+      updateHint(Permissions.writingLike(storage, file, warnings), file);
     }
   }
 

@@ -15,6 +15,7 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 
 /**
  * The partition spec of a manifest, with the types that the manifest was written with. Once a
@@ -58,6 +59,22 @@ public final class StoredSpecs {
       return widest.toUnbound().bind(schema.get());
     } catch (IllegalArgumentException | ValidationException namesClash) {
       return widest;
+    }
+  }
+
+  /**
+   * False if a manifest was written when the column had a type that cannot become the given one.
+   */
+  public static boolean holdsValuesOf(
+      String manifest, int column, String typeName, Storage storage) {
+    Optional<Type> stored = schemaIn(manifest, storage).map(schema -> schema.findType(column));
+    if (stored.isEmpty()) {
+      return true;
+    }
+    try {
+      return TypeUtil.isPromotionAllowed(stored.get(), Types.fromPrimitiveString(typeName));
+    } catch (IllegalArgumentException notPrimitive) {
+      return false;
     }
   }
 

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * A format 2 table whose files are written, all but its metadata file. Closing it removes what it
@@ -77,33 +78,44 @@ public final class Format2Draft implements AutoCloseable {
    */
   public byte[] write() {
     List<JsonObject> written = new ArrayList<>();
-    try {
-      Format2Snapshots snapshots =
-          new Format2Snapshots(sides.source(), source, io, placement, toCopy);
-      Set<Long> done = new HashSet<>();
-      for (Head head : kept.heads()) {
-        long id = head.snapshot().id();
-        if (done.add(id)) {
-          written.addAll(snapshots.write(head.snapshot(), kept.lineageOf(id), context));
-        }
+    Format2Snapshots snapshots =
+        byLibrary(
+            List.of(), () -> new Format2Snapshots(sides.source(), source, io, placement, toCopy));
+    Set<Long> done = new HashSet<>();
+    for (Head head : kept.heads()) {
+      long id = head.snapshot().id();
+      if (done.add(id)) {
+        written.addAll(
+            byLibrary(
+                kept.headsAt(id),
+                () -> snapshots.write(head.snapshot(), kept.lineageOf(id), context)));
       }
-    } catch (RuntimeException e) {
-      throw IcetugException.diagnosed(e)
-          .orElseGet(
-              () ->
-                  new IcetugException(
-                          ErrorCode.UNSUPPORTED_FORMAT,
-                          source.file(),
-                          "Iceberg's library cannot write %s in format 2: %s."
-                              .formatted(source.file(), IcetugException.reason(e)),
-                          "Have an engine compact the table, and try again.")
-                      .causedBy(e));
     }
     byte[] metadata = new Format2Metadata(source).bytes(placement, written);
     LibraryMetadata.requireLoadable(
         Locations.join(placement.metadataFolder(), "draft.metadata.json"),
         SeekableInput.of(metadata));
     return metadata;
+  }
+
+  /** Runs a step of Iceberg's library. A failure names the heads that it was for. */
+  private <T> T byLibrary(List<Head> heads, Supplier<T> step) {
+    try {
+      return step.get();
+    } catch (RuntimeException e) {
+      throw Head.blame(
+          heads,
+          IcetugException.diagnosed(e)
+              .orElseGet(
+                  () ->
+                      new IcetugException(
+                              ErrorCode.UNSUPPORTED_FORMAT,
+                              source.file(),
+                              "Iceberg's library cannot write %s in format 2: %s."
+                                  .formatted(source.file(), IcetugException.reason(e)),
+                              "Have an engine compact the table, and try again.")
+                          .causedBy(e)));
+    }
   }
 
   /** Call it after {@link #write}. */

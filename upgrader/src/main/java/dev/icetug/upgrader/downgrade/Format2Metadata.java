@@ -39,8 +39,12 @@ public record Format2Metadata(TableDocument table) {
     return version.formatVersion() == 2
         && version.metadataLog().isEmpty()
         && version.snapshots().values().stream()
-            .allMatch(
-                snapshot -> snapshot.fields().object("summary").findText(SOURCE_TIME).equals(time));
+            .allMatch(snapshot -> sourceTimeOf(snapshot).equals(time));
+  }
+
+  /** The time of the format 3 version that a snapshot was made from, if a downgrade wrote it. */
+  public static Optional<String> sourceTimeOf(TableDocument.Snapshot snapshot) {
+    return snapshot.fields().object("summary").findText(SOURCE_TIME);
   }
 
   /** It has the time of the version that it is made from, and an empty metadata log. */

@@ -164,7 +164,7 @@ public record HeadComparison(StoragePair sides, Placement placement, RunContext 
     // A source file that is gone is thrown, so that the caller can take a later version.
     Optional<RowDigest> digest =
         side.which == Finding.Side.SOURCE
-            ? Optional.of(reading.get())
+            ? Optional.of(head.reading(reading))
             : findings.read(side.which, side.table.document().file(), reading);
     if (isMain) {
       side.currentRows = digest.stream().mapToLong(RowDigest::rows).findFirst();

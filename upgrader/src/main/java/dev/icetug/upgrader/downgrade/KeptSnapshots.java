@@ -88,13 +88,22 @@ public final class KeptSnapshots {
   List<Head> heads() {
     List<Head> heads = new ArrayList<>(Head.allOf(table));
     for (StagedWrite write : staged.values()) {
-      heads.add(new Head(write.name(), snapshot(write.snapshotId()), table.currentSchemaId()));
+      heads.add(
+          new Head(
+              Head.Kind.STAGED_WRITE,
+              write.name(),
+              snapshot(write.snapshotId()),
+              table.currentSchemaId()));
     }
     // The snapshots from format 1 all have the sequence number zero.
     heads.sort(
         Comparator.comparingLong(Head::sequenceNumber)
             .thenComparingInt(head -> state.ancestry(head.snapshot().id()).size()));
     return heads;
+  }
+
+  List<Head> headsAt(long snapshotId) {
+    return heads().stream().filter(head -> head.snapshot().id() == snapshotId).toList();
   }
 
   private TableDocument.Snapshot snapshot(long id) {

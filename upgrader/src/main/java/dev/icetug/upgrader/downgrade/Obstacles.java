@@ -7,10 +7,12 @@ import dev.icetug.core.JsonObject;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.upgrader.commit.StoredSpecs;
 import dev.icetug.verifier.model.ManifestRef;
 import dev.icetug.verifier.model.SchemaField;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.table.LiveTable;
+import dev.icetug.verifier.table.SnapshotFaults;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -25,25 +27,51 @@ public record Obstacles(Storage storage, TableDocument table, RunContext context
   private static final long WITH_DEFAULT = -2;
   private static final long WITHOUT_DEFAULT = -3;
 
-  /** Refuses the table, naming each column that is in the way. */
+  /** Refuses the table, naming each column, branch and tag that is in the way. */
   public void requireNone(KeptSnapshots kept) {
+    requireFiles(kept.heads());
     Set<String> found = new LinkedHashSet<>(newTypes(table.currentSchemaId(), ""));
+    List<Head> inTheWay = new ArrayList<>();
     for (Head head : kept.heads()) {
-      if (head.schemaId() != table.currentSchemaId()) {
-        found.addAll(newTypes(head.schemaId(), " of the tag " + head.ref()));
+      List<String> own = new ArrayList<>(partitionSources(head));
+      // A tag keeps its schema when the table drops a column.
+      if (head.kind() == Head.Kind.TAG && head.snapshot().fields().has("schema-id")) {
+        own.addAll(newTypes(head.schemaId(), " of " + head.describe()));
       }
-      found.addAll(partitionSources(head));
+      if (found.addAll(own)) {
+        inTheWay.add(head);
+      }
     }
-    if (found.isEmpty()) {
-      kept.heads().forEach(head -> found.addAll(neededDefaults(head)));
+    for (Head head : found.isEmpty() ? kept.heads() : List.<Head>of()) {
+      if (found.addAll(head.reading(() -> neededDefaults(head)))) {
+        inTheWay.add(head);
+      }
     }
     if (!found.isEmpty()) {
-      throw new IcetugException(
-          ErrorCode.UNSUPPORTED_FORMAT,
-          table.file(),
-          "Format 2 cannot express %s: %s.".formatted(table.location(), String.join("; ", found)),
-          "Drop or replace a column of a new type. For a default, have an engine rewrite the old"
-              + " data files, and drop the tags and branches that keep them.");
+      throw Head.blame(
+          inTheWay,
+          new IcetugException(
+              ErrorCode.UNSUPPORTED_FORMAT,
+              table.file(),
+              "Format 2 cannot express %s: %s."
+                  .formatted(table.location(), String.join("; ", found)),
+              "Drop or replace a column of a new type. For a default or a partition, have an engine"
+                  + " rewrite the old data files."));
+    }
+  }
+
+  /** Dropping the other heads is no help while main lacks a file. */
+  private void requireFiles(List<Head> heads) {
+    Map<Long, IcetugException> faults =
+        new SnapshotFaults(storage, context).of(table, heads.stream().map(Head::snapshot).toList());
+    IcetugException ofMain = faults.get(table.currentSnapshotId());
+    if (ofMain != null) {
+      throw ofMain;
+    }
+    if (!faults.isEmpty()) {
+      throw Head.blame(
+          heads.stream().filter(head -> faults.containsKey(head.snapshot().id())).toList(),
+          faults.values().iterator().next());
     }
   }
 
@@ -63,6 +91,7 @@ public record Obstacles(Storage storage, TableDocument table, RunContext context
   private List<String> partitionSources(Head head) {
     Map<Long, SchemaField> everyField = new HashMap<>();
     table.schemas().values().forEach(schema -> everyField.putAll(SchemaField.allOf(schema)));
+    everyField.putAll(SchemaField.allOf(table.currentSchema()));
     List<String> found = new ArrayList<>();
     for (ManifestRef manifest : ManifestRef.of(head.snapshot(), storage::open)) {
       for (TableDocument.SpecField part :
@@ -70,12 +99,31 @@ public record Obstacles(Storage storage, TableDocument table, RunContext context
         SchemaField source = everyField.get((long) part.sourceId());
         if (source != null && Format2Schemas.isNewType(source.type())) {
           found.add(
-              "files are partitioned by the column %s, which has the type %s"
-                  .formatted(source.name(), source.type()));
+              "files of %s are partitioned by the column %s, which has the type %s"
+                  .formatted(head.describe(), source.name(), source.type()));
+        } else if (source != null && keepsType(part) && wasReplaced(source, manifest)) {
+          found.add(
+              "files of %s are partitioned by the column %s, which had another type before the table was replaced"
+                  .formatted(head.describe(), source.name()));
         }
       }
     }
     return found;
+  }
+
+  private static boolean keepsType(TableDocument.SpecField part) {
+    return part.transform().equals("identity") || part.transform().startsWith("truncate");
+  }
+
+  /** A table that is replaced keeps the id of a column whose name stays, whatever its new type. */
+  private boolean wasReplaced(SchemaField column, ManifestRef manifest) {
+    boolean wasEverDifferent =
+        table.schemas().values().stream()
+            .map(schema -> SchemaField.allOf(schema).get(column.id()))
+            .anyMatch(other -> other != null && !other.type().equals(column.type()));
+    return wasEverDifferent
+        && !StoredSpecs.holdsValuesOf(
+            manifest.path(), Math.toIntExact(column.id()), column.type(), storage);
   }
 
   private List<String> neededDefaults(Head head) {
@@ -84,7 +132,7 @@ public record Obstacles(Storage storage, TableDocument table, RunContext context
         .map(
             field ->
                 "old rows of %s get the column %s from its initial default"
-                    .formatted(head.ref(), field.name()))
+                    .formatted(head.describe(), field.name()))
         .toList();
   }
 

@@ -181,7 +181,8 @@ public final class SideFilesCheck {
         source.metadataLog().keySet().stream()
             .filter(entry -> Locations.name(entry).equals(Locations.name(file)))
             .findFirst();
-    if (failure.code() != ErrorCode.STORAGE_FAILURE
+    // A table that stays in place keeps its log, which may name a store that it left long ago.
+    if ((failure.code() != ErrorCode.STORAGE_FAILURE || comparison.scope().isInPlace())
         && original.isPresent()
         && !comparison
             .fromSource(original.get(), () -> comparison.source().hasSoundMetadata(original.get()))
