@@ -211,16 +211,17 @@ class ReplicatorTest {
   }
 
   @Test
-  void anIdleTableCostsOnePointerReadARoundAndOpensNoFile() {
+  void anIdleTableCostsOnePointerReadARoundAndOpensNoDataFile() {
     lake.create("t").append(1);
     start();
     awaitPhase("t", Phase.CURRENT);
     awaitRounds(3);
     List<String> calls = new CopyOnWriteArrayList<>();
     long before = replicator.status().rounds();
+    long began = System.nanoTime();
 
     during(
-        (call, path) -> calls.add(path),
+        (call, path) -> calls.add(call + " " + path),
         () ->
             duringCatalogHook((call, done) -> calls.add(done ? "" : call), () -> awaitRounds(30)));
 
@@ -228,7 +229,16 @@ class ReplicatorTest {
     int rounds = (int) (replicator.status().rounds() - before) + 2;
     assertThat(Collections.frequency(calls, "old load db.t")).isBetween(1, rounds);
     assertThat(Collections.frequency(calls, "new load db.t")).isLessThanOrEqualTo(rounds / 10 + 1);
-    assertThat(calls).noneMatch(call -> call.contains("/db/t"));
+    assertThat(calls)
+        .noneMatch(call -> call.contains("/old/db/t") || call.matches("open .*/data/.*"));
+    // The scrub looks at the metadata file in every fourth round, and lists after the time of 20.
+    int listings = (int) (Duration.ofNanos(System.nanoTime() - began).toMillis() / (20 * 40)) + 2;
+    assertThat(calls)
+        .filteredOn(call -> call.contains("/data/"))
+        .hasSizeLessThanOrEqualTo(listings);
+    assertThat(calls)
+        .filteredOn(call -> call.matches("open .*metadata.json"))
+        .hasSizeLessThanOrEqualTo(listings + 1);
   }
 
   @Test

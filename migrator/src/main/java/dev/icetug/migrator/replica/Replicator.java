@@ -64,6 +64,7 @@ public final class Replicator {
   private final Drops drops;
   private final ReplicaAdmission admission;
   private final ReplicaViews views;
+  private final ReplicaScrubs scrubs;
   private final SourceSearch search;
   private final Replicas replicas;
   private final Checks checks;
@@ -103,6 +104,7 @@ public final class Replicator {
             lease);
     this.drops = new Drops(run);
     this.views = new ReplicaViews(run);
+    this.scrubs = new ReplicaScrubs(run);
 
     this.claimed = new ClaimedTables(run, views);
     this.admission = new ReplicaAdmission(run, drops);
@@ -180,7 +182,19 @@ public final class Replicator {
         waitUntil(() -> !run.clock().now().isBefore(next));
       }
     }
+    scrubAfterLastRound();
     roundsAreDone = !isCancelled();
+  }
+
+  /** A run of one round holds its replicas only now, and must scrub and mend them too. */
+  private void scrubAfterLastRound() {
+    scrubs.startIfDue(replicas.all(), rounds.get());
+    waitUntil(run.lanes()::isIdle);
+    if (replicas.all().stream()
+        .anyMatch(one -> one.isView() && one.health().damage().isPresent())) {
+      views.start(List.copyOf(replicas.all()));
+      waitUntil(run.lanes()::isIdle);
+    }
   }
 
   private boolean isCancelled() {
@@ -207,6 +221,7 @@ public final class Replicator {
     }
     checks.start(replicas.all(), rounds.get(), began);
     views.start(List.copyOf(replicas.all()));
+    scrubs.startIfDue(replicas.all(), rounds.get());
   }
 
   private void start(Selection selection, List<String> command) {
