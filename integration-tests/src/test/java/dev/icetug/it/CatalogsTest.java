@@ -21,6 +21,7 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
@@ -204,6 +205,16 @@ class CatalogsTest {
       servers.add(server);
       properties = server.catalogProperties(folder + "/warehouse");
       return properties;
+    }
+
+    @Test
+    @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aSilentConnectionHangsNothingAndHidesNoCommit() throws Exception {
+      try (SilentDatabase database = new SilentDatabase(properties, moveIn())) {
+        database.aReadGoesOnOverANewConnection();
+        database.aCommitWithoutAReplyHasAnUnknownOutcome();
+        database.aRenameThatWaitsForALockIsCalledOff();
+      }
     }
 
     @Test

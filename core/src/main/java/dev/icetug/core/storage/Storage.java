@@ -20,6 +20,7 @@ import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.location.TableBuckets;
 import dev.icetug.core.storage.hadoop.MissingChecksums;
 import dev.icetug.core.storage.hadoop.StoreSettings;
+import dev.icetug.core.storage.hadoop.TimeLimit;
 import dev.icetug.core.storage.local.LocalStore;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -486,7 +487,7 @@ public final class Storage implements AutoCloseable {
             ErrorCode.STORAGE_FAILURE,
             location,
             "Cannot %s %s: %s.".formatted(verb, name, IcetugException.reason(cause)),
-            "Check access to the store and run the command again.")
+            TimeLimit.nextStep(cause, "Check access to the store and run the command again."))
         .causedBy(cause);
   }
 

@@ -26,6 +26,7 @@ import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
+import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.view.BaseView;
 import org.slf4j.LoggerFactory;
@@ -58,6 +59,9 @@ class CatalogOperations {
     if (catalog instanceof S3TablesCatalog tables) {
       return new S3TablesOperations(tables, properties);
     }
+    if (catalog instanceof JdbcCatalog jdbc) {
+      return new JdbcOperations(jdbc, properties);
+    }
     if (catalog instanceof RESTCatalog rest) {
       return new RestOperations(rest, properties, storage);
     }
@@ -65,6 +69,9 @@ class CatalogOperations {
         ? new HadoopOperations(catalog, properties)
         : new CatalogOperations(catalog, properties);
   }
+
+  /** Refuses a definition that names a catalog which its server does not have. */
+  void requireKnownName(String label) {}
 
   CatalogRules rules() {
     return CatalogRules.NONE;
@@ -164,6 +171,14 @@ class CatalogOperations {
 
   /** The pointer that the latest {@link #list} brought, in a catalog that lists pointers. */
   Optional<String> listedPointer(TableIdentifier name) {
+    return Optional.empty();
+  }
+
+  /**
+   * The file that an entry pointed to before its last commit, in a catalog that has a column for
+   * it.
+   */
+  Optional<String> previousPointer(TableIdentifier name) {
     return Optional.empty();
   }
 

@@ -4,7 +4,6 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeExecutor;
 import dev.failsafe.RetryPolicy;
 import dev.icetug.core.storage.s3.Throttling;
-import java.lang.reflect.Field;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.aws.glue.GlueCatalog;
@@ -51,20 +50,14 @@ final class GlueCalls implements GlueClient {
    * do that, since with Lake Formation the catalog takes only Iceberg's.
    */
   static GlueCalls installIn(GlueCatalog catalog) {
-    try {
-      Field client = GlueCatalog.class.getDeclaredField("glue");
-      Field conf = GlueCatalog.class.getDeclaredField("hadoopConf");
-      client.setAccessible(true);
-      conf.setAccessible(true);
-      GlueCalls calls =
-          new GlueCalls(
-              (GlueClient) client.get(catalog),
-              Throttling.policy((Configuration) conf.get(catalog), Throttling::sleep));
-      client.set(catalog, calls);
-      return calls;
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("This release of Iceberg keeps its Glue client elsewhere", e);
-    }
+    PrivateField client = new PrivateField(GlueCatalog.class, "glue");
+    Configuration conf =
+        (Configuration) new PrivateField(GlueCatalog.class, "hadoopConf").read(catalog);
+    GlueCalls calls =
+        new GlueCalls(
+            (GlueClient) client.read(catalog), Throttling.policy(conf, Throttling::sleep));
+    client.write(catalog, calls);
+    return calls;
   }
 
   /**

@@ -25,6 +25,8 @@ import org.apache.thrift.protocol.TType;
  * <p>The interface is named again because Hive's retrying proxy sees only those of this very class.
  */
 final class HiveClient extends HiveMetaStoreClient implements IMetaStoreClient {
+  private int requestNumber;
+
   HiveClient(HiveConf conf) throws MetaException {
     super(conf, table -> null, /* allowEmbedded= */ false);
   }
@@ -33,7 +35,7 @@ final class HiveClient extends HiveMetaStoreClient implements IMetaStoreClient {
   public Table getTable(String database, String name) throws TException {
     GetTableRequest request = new GetTableRequest(database, name);
     request.setCapabilities(new InsertOnlyTables());
-    return new ThriftHiveMetastore.Client(protocol()).get_table_req(request).getTable();
+    return new SecondClient(protocol(), --requestNumber).get_table_req(request).getTable();
   }
 
   /** A ticket may have ended since the first connection. Callers expect a {@code MetaException}. */
@@ -57,6 +59,19 @@ final class HiveClient extends HiveMetaStoreClient implements IMetaStoreClient {
     return conf.getBoolVar(HiveConf.ConfVars.METASTORE_USE_THRIFT_COMPACT_PROTOCOL)
         ? new TCompactProtocol(getTTransport())
         : new TBinaryProtocol(getTTransport());
+  }
+
+  /**
+   * A Thrift client on the connection of the superclass's own. That one numbers its requests
+   * upwards from 1, and these are numbered downwards from -1. A reply that arrives after its call
+   * has timed out is then never taken for the answer to a later request.
+   */
+  private static final class SecondClient extends ThriftHiveMetastore.Client {
+    SecondClient(TProtocol protocol, int requestNumber) {
+      super(protocol);
+      // Thrift adds one before it sends.
+      seqid_ = requestNumber - 1;
+    }
   }
 
   /**

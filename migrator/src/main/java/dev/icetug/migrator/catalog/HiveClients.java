@@ -1,6 +1,6 @@
 package dev.icetug.migrator.catalog;
 
-import java.lang.reflect.Field;
+import dev.icetug.core.storage.hadoop.TimeLimit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
@@ -16,6 +16,9 @@ import org.apache.thrift.transport.TTransportException;
 public final class HiveClients extends HiveClientPool {
   private static final String HIVE_ENABLED = "iceberg.engine.hive.enabled";
 
+  /** The source of the values that are built into Hive. */
+  private static final String HIVES_DEFAULTS = "LoopingByteArrayInputStream";
+
   private final HiveConf conf;
   private final HiveKerberos kerberos;
   private volatile boolean answered;
@@ -25,7 +28,15 @@ public final class HiveClients extends HiveClientPool {
     // HiveConf puts its defaults and hive-site.xml on top of what it is made from.
     this.conf = new HiveConf(settings, HiveClients.class);
     this.conf.addResource(settings);
+    TimeLimit.of(settings).forHive().forEach(this::setDefault);
     this.kerberos = new HiveKerberos(conf);
+  }
+
+  private void setDefault(String key, String value) {
+    String[] sources = conf.getPropertySources(key);
+    if (sources == null || sources[sources.length - 1].contains(HIVES_DEFAULTS)) {
+      conf.set(key, value);
+    }
   }
 
   /**
@@ -40,14 +51,7 @@ public final class HiveClients extends HiveClientPool {
     if (handler != null) {
       catalog.getConf().setIfUnset(HIVE_ENABLED, handler);
     }
-    try {
-      Field pool = HiveCatalog.class.getDeclaredField("clients");
-      pool.setAccessible(true);
-      pool.set(catalog, clients);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(
-          "This release of Iceberg keeps its Hive clients elsewhere", e);
-    }
+    new PrivateField(HiveCatalog.class, "clients").write(catalog, clients);
     return clients;
   }
 

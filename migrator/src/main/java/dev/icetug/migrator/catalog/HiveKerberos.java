@@ -2,6 +2,7 @@ package dev.icetug.migrator.catalog;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.storage.hadoop.TimeLimit;
 import java.io.IOException;
 import java.net.URI;
 import java.security.PrivilegedExceptionAction;
@@ -39,8 +40,10 @@ final class HiveKerberos {
   IcetugException explainHangUp(Exception failure) {
     return error(
             "it did not answer: " + IcetugException.reason(failure),
-            "Check the metastore. If it requires Kerberos, set %s=true and %s."
-                .formatted(SASL, PRINCIPAL))
+            TimeLimit.nextStep(
+                failure,
+                "Check the metastore. If it requires Kerberos, set %s=true and %s."
+                    .formatted(SASL, PRINCIPAL)))
         .causedBy(failure);
   }
 

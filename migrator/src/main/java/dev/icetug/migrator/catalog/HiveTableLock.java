@@ -1,7 +1,8 @@
 package dev.icetug.migrator.catalog;
 
+import dev.icetug.core.Clock;
+import dev.icetug.core.Moment;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,11 +48,12 @@ final class HiveTableLock implements AutoCloseable {
     LockRequest request =
         new LockRequest(List.of(component), System.getProperty("user.name"), "icetug");
     request.setAgentInfo(agent);
-    Instant asked = Instant.now();
-    Map<Long, Instant> firstSeen = new HashMap<>();
+    Moment asked = Clock.SYSTEM.now();
+    Map<Long, Moment> firstSeen = new HashMap<>();
     LockResponse lock = client.lock(request);
     while (lock.getState() != LockState.ACQUIRED) {
-      if (lock.getState() != LockState.WAITING || Instant.now().isAfter(asked.plus(PATIENCE))) {
+      if (lock.getState() != LockState.WAITING
+          || Clock.SYSTEM.now().isAfter(asked.plus(PATIENCE))) {
         throw new TException("another client holds the table's lock");
       }
       releaseAbandoned(firstSeen);
@@ -61,12 +63,12 @@ final class HiveTableLock implements AutoCloseable {
   }
 
   /** A metastore without its housekeeping thread never expires a lock. */
-  private void releaseAbandoned(Map<Long, Instant> firstSeen) throws TException {
+  private void releaseAbandoned(Map<Long, Moment> firstSeen) throws TException {
     for (ShowLocksResponseElement other : locks()) {
       String holder = String.valueOf(other.getAgentInfo());
       if (holder.startsWith(AGENT_PREFIX) && !holder.equals(agent)) {
-        Instant seen = firstSeen.computeIfAbsent(other.getLockid(), id -> Instant.now());
-        if (Instant.now().isAfter(seen.plus(ABANDONED))) {
+        Moment seen = firstSeen.computeIfAbsent(other.getLockid(), id -> Clock.SYSTEM.now());
+        if (Clock.SYSTEM.now().isAfter(seen.plus(ABANDONED))) {
           release(other.getLockid());
         }
       }

@@ -62,9 +62,7 @@ public record LostEntry(TableCatalog catalog, CatalogEntry entry, boolean loads)
   /** The file that the entry pointed to before the lost one. */
   public Optional<String> previousPointer() {
     return catalog
-        .database()
-        .flatMap(
-            rows -> catalog.call("load " + entry.name(), () -> rows.previousPointer(entry.name())))
+        .call("load " + entry.name(), () -> catalog.operations().previousPointer(entry.name()))
         .or(() -> parameter("previous_metadata_location"));
   }
 

@@ -24,11 +24,10 @@ public record NameFolding(boolean ignoresCase, boolean ignoresAccents, boolean j
   }
 
   private static NameFolding learn(TableCatalog catalog) {
-    if (catalog.database().isPresent()) {
-      JdbcDatabase database = catalog.database().get();
+    CatalogOperations operations = catalog.operations();
+    if (operations instanceof JdbcOperations database) {
       return new NameFolding(database.takesForOne('e', 'E'), database.takesForOne('e', 'é'), true);
     }
-    CatalogOperations operations = catalog.operations();
     boolean ignoresCase =
         operations instanceof Metastore
             || (operations.catalog instanceof RESTCatalog rest

@@ -5,7 +5,6 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.migrator.catalog.commit.Serving;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +17,8 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.util.EnvironmentUtil;
@@ -36,13 +37,13 @@ final class RestOperations extends CatalogOperations {
 
   private final RESTCatalog rest;
   private final Storage storage;
-  private final RestPointers pointers;
+  private final RestVariant light;
 
   /**
    * A second client, which asks for credentials and only ever loads. Polaris fails a request that
    * asks for credentials it cannot vend, and fails a registration after making it.
    */
-  private @Nullable RESTCatalog vending;
+  private final RestVariant vending;
 
   private volatile boolean asksForCredentials;
   private @Nullable CatalogRules rules;
@@ -52,7 +53,8 @@ final class RestOperations extends CatalogOperations {
     super(catalog, properties);
     this.rest = catalog;
     this.storage = storage;
-    this.pointers = new RestPointers(catalog, properties);
+    this.light = RestVariant.light(catalog.name(), properties);
+    this.vending = RestVariant.vending(catalog.name(), properties);
     this.asksForCredentials =
         !properties.isEmpty()
             && properties.keySet().stream().noneMatch(DELEGATION::equalsIgnoreCase);
@@ -71,7 +73,7 @@ final class RestOperations extends CatalogOperations {
       return rest.loadTable(name);
     }
     try {
-      return vending().loadTable(name);
+      return vending.client().loadTable(name);
     } catch (ForbiddenException mayLoadButNotRead) {
       return rest.loadTable(name);
     } catch (IllegalArgumentException | BadRequestException nothingToVend) {
@@ -83,18 +85,14 @@ final class RestOperations extends CatalogOperations {
 
   @Override
   Optional<String> pointer(TableIdentifier name) {
-    return pointers.of(name);
-  }
-
-  private synchronized RESTCatalog vending() {
-    if (vending == null) {
-      Map<String, String> asking = new HashMap<>(properties);
-      asking.put(DELEGATION, "vended-credentials");
-      RESTCatalog client = new RESTCatalog();
-      client.initialize(rest.name(), asking);
-      vending = client;
+    // A caller's own catalog is used as it is.
+    RESTCatalog client = properties.isEmpty() ? rest : light.client();
+    try {
+      return Optional.ofNullable(
+          operations(client.loadTable(name)).current().metadataFileLocation());
+    } catch (NoSuchTableException | NoSuchNamespaceException absent) {
+      return Optional.empty();
     }
-    return vending;
   }
 
   /** AWS's servers have one level of namespaces, and refuse to be asked for a second. */
@@ -305,15 +303,8 @@ final class RestOperations extends CatalogOperations {
   }
 
   @Override
-  synchronized void close() {
-    pointers.close();
-    try {
-      if (vending != null) {
-        vending.close();
-      }
-    } catch (IOException e) {
-      LoggerFactory.getLogger(RestOperations.class)
-          .debug("Cannot close the catalog {}", rest.name(), e);
-    }
+  void close() {
+    light.close();
+    vending.close();
   }
 }

@@ -1,8 +1,5 @@
 package dev.icetug.migrator.catalog;
 
-import dev.icetug.core.ErrorCode;
-import dev.icetug.core.IcetugException;
-import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.SessionCatalog;
@@ -28,30 +25,19 @@ final class RestSession {
 
   @SuppressWarnings("unchecked")
   RestSession(RESTCatalog catalog) {
-    Object sessions = read(RESTCatalog.class, catalog, "sessionCatalog");
-    this.user = (SessionCatalog.SessionContext) read(RESTCatalog.class, catalog, "context");
-    this.client = (RESTClient) read(RESTSessionCatalog.class, sessions, "client");
-    this.paths = (ResourcePaths) read(RESTSessionCatalog.class, sessions, "paths");
-    this.auth = (AuthManager) read(RESTSessionCatalog.class, sessions, "authManager");
-    this.catalogSession = (AuthSession) read(RESTSessionCatalog.class, sessions, "catalogAuth");
-    this.mutationHeaders =
-        (Supplier<Map<String, String>>) read(RESTSessionCatalog.class, sessions, "mutationHeaders");
+    Object sessions = new PrivateField(RESTCatalog.class, "sessionCatalog").read(catalog);
+    this.user =
+        (SessionCatalog.SessionContext)
+            new PrivateField(RESTCatalog.class, "context").read(catalog);
+    this.client = (RESTClient) read(sessions, "client");
+    this.paths = (ResourcePaths) read(sessions, "paths");
+    this.auth = (AuthManager) read(sessions, "authManager");
+    this.catalogSession = (AuthSession) read(sessions, "catalogAuth");
+    this.mutationHeaders = (Supplier<Map<String, String>>) read(sessions, "mutationHeaders");
   }
 
-  private static Object read(Class<?> type, Object owner, String name) {
-    try {
-      Field field = type.getDeclaredField(name);
-      field.setAccessible(true);
-      return field.get(owner);
-    } catch (ReflectiveOperationException e) {
-      throw new IcetugException(
-              ErrorCode.CATALOG_REFUSES,
-              "",
-              "This release of Iceberg's REST client gives icetug no way to commit to an entry, or"
-                  + " to drop one without purge.",
-              "Use the release of Iceberg that icetug depends on.")
-          .causedBy(e);
-    }
+  private static Object read(Object sessions, String field) {
+    return new PrivateField(RESTSessionCatalog.class, field).read(sessions);
   }
 
   RESTClient client() {

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
@@ -21,19 +22,22 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.hadoop.Configurable;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One table bucket of Amazon S3 Tables, as far as a move needs it for an Iceberg catalog. Iceberg
  * makes this class by name.
  */
-public final class S3TablesCatalog implements Catalog, SupportsNamespaces, Closeable {
+public final class S3TablesCatalog
+    implements Catalog, SupportsNamespaces, Configurable<Configuration>, Closeable {
   private static final String AMAZONS_CLASS = "software.amazon.s3tables.iceberg.S3TablesCatalog";
   private static final Pattern BUCKET_ARN =
       Pattern.compile("arn:aws[-a-z]*:s3tables:([-a-z0-9]+):\\d{12}:bucket/[-a-z0-9_]{3,63}");
 
   private final CatalogFileIO io = new CatalogFileIO();
   private String name = "";
+  private @Nullable Configuration conf;
   private @Nullable S3TablesApi api;
 
   /** A definition for Spark names Amazon's class in place of a type. */
@@ -54,6 +58,12 @@ public final class S3TablesCatalog implements Catalog, SupportsNamespaces, Close
     return arn.matches() ? Optional.of(arn.group(1)) : Optional.empty();
   }
 
+  /** Iceberg calls this before {@link #initialize}. */
+  @Override
+  public void setConf(Configuration settings) {
+    conf = settings;
+  }
+
   @Override
   public void initialize(String catalogName, Map<String, String> properties) {
     String region =
@@ -68,7 +78,11 @@ public final class S3TablesCatalog implements Catalog, SupportsNamespaces, Close
     api =
         new S3TablesApi(
             new SignedClient(
-                "s3tables", region, endpoint(properties, region), withRegion(properties)),
+                "s3tables",
+                region,
+                endpoint(properties, region),
+                withRegion(properties),
+                Objects.requireNonNull(conf)),
             properties.getOrDefault("warehouse", ""));
   }
 

@@ -4,22 +4,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.icetug.core.Json;
 import dev.icetug.core.JsonObject;
+import dev.icetug.core.storage.hadoop.TimeLimit;
+import dev.icetug.core.storage.s3.AwsRetry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.time.Duration;
+import java.net.http.HttpTimeoutException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.aws.AssumeRoleAwsClientFactory;
 import org.apache.iceberg.aws.AwsClientFactories;
 import org.apache.iceberg.exceptions.ForbiddenException;
-import org.apache.iceberg.exceptions.ServiceUnavailableException;
-import org.apache.iceberg.util.Tasks;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
@@ -33,8 +38,6 @@ final class SignedClient implements AutoCloseable {
   private static final int FORBIDDEN = 403;
   private static final int TOO_MANY_REQUESTS = 429;
   private static final int SERVER_ERROR = 500;
-  private static final int RETRIES = 5;
-  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   /** An answer that asking again would not change. */
   record Reply(int status, byte[] body) {
@@ -62,13 +65,22 @@ final class SignedClient implements AutoCloseable {
   private final String service;
   private final String region;
   private final URI endpoint;
+  private final TimeLimit limit;
+  private final AwsRetry retry;
   private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build();
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   /** It makes no request. Iceberg works out its credentials from keys, a provider or a role. */
   private final S3Client credentialsHolder;
 
-  SignedClient(String service, String region, URI endpoint, Map<String, String> properties) {
+  SignedClient(
+      String service,
+      String region,
+      URI endpoint,
+      Map<String, String> properties,
+      Configuration conf) {
+    this.limit = TimeLimit.of(conf);
+    this.retry = new AwsRetry(conf);
     this.service = service;
     this.region = region;
     this.endpoint = endpoint;
@@ -99,33 +111,42 @@ final class SignedClient implements AutoCloseable {
   }
 
   private Reply sendUntilAnswered(SdkHttpRequest request, byte[] body) {
-    AtomicReference<Reply> reply = new AtomicReference<>();
-    Tasks.foreach(request)
-        .retry(RETRIES)
-        .exponentialBackoff(100, 5_000, Duration.ofMinutes(2).toMillis(), 2)
-        .onlyRetryOn(UncheckedIOException.class, ServiceUnavailableException.class)
-        .run(attempt -> reply.set(send(attempt, body)));
-    return Optional.ofNullable(reply.get()).orElseThrow();
-  }
-
-  private Reply send(SdkHttpRequest request, byte[] body) {
-    HttpResponse<byte[]> response;
-    try {
-      response = http.send(signed(request, body), HttpResponse.BodyHandlers.ofByteArray());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException("the request was interrupted", e);
-    }
-    Reply reply = new Reply(response.statusCode(), response.body());
-    if (reply.status() == TOO_MANY_REQUESTS || reply.status() >= SERVER_ERROR) {
-      throw new ServiceUnavailableException("%s", reply.describe());
-    }
+    Reply reply = retry.call(() -> send(request, body));
     if (reply.status() == FORBIDDEN) {
       throw new ForbiddenException("%s", reply.describe());
     }
     return reply;
+  }
+
+  private Reply send(SdkHttpRequest request, byte[] body) {
+    HttpResponse<byte[]> response = exchange(signed(request, body));
+    Reply reply = new Reply(response.statusCode(), response.body());
+    if (reply.status() == TOO_MANY_REQUESTS || reply.status() >= SERVER_ERROR) {
+      throw AwsServiceException.builder()
+          .statusCode(reply.status())
+          .message(reply.describe())
+          .build();
+    }
+    return reply;
+  }
+
+  /** The time limit of Java's client would end with the headers of the reply. */
+  private HttpResponse<byte[]> exchange(HttpRequest request) {
+    Future<HttpResponse<byte[]>> response =
+        http.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
+    try {
+      return response.get(limit.millis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      throw SdkClientException.create(
+          "no reply", new HttpTimeoutException("the request timed out"));
+    } catch (ExecutionException e) {
+      throw SdkClientException.create("the request failed", e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("the request was interrupted", e);
+    } finally {
+      response.cancel(true);
+    }
   }
 
   private HttpRequest signed(SdkHttpRequest request, byte[] body) {
@@ -145,7 +166,6 @@ final class SignedClient implements AutoCloseable {
             .request();
     HttpRequest.Builder result =
         HttpRequest.newBuilder(signed.getUri())
-            .timeout(TIMEOUT)
             .method(signed.method().name(), HttpRequest.BodyPublishers.ofByteArray(body));
     signed.forEachHeader(
         (name, values) -> {

@@ -7,7 +7,7 @@ import dev.icetug.core.Warnings;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.hadoop.CatalogCredentials;
 import dev.icetug.core.storage.hadoop.CredentialIssuers;
-import dev.icetug.core.storage.hadoop.HadoopSettings;
+import dev.icetug.core.storage.hadoop.TimeLimit;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,15 +16,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
@@ -33,7 +30,7 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.slf4j.LoggerFactory;
 
 /** One catalog, with the few operations that a move needs. None of them deletes a file. */
@@ -42,7 +39,7 @@ public final class TableCatalog implements AutoCloseable {
   private final String storageId = UUID.randomUUID().toString();
   private final Catalog catalog;
   private final CatalogOperations operations;
-  private final Optional<JdbcDatabase> database;
+
   private final Storage storage;
   private final Set<Namespace> knownNamespaces = new HashSet<>();
 
@@ -51,15 +48,13 @@ public final class TableCatalog implements AutoCloseable {
    */
   public TableCatalog(CatalogSpec spec, Storage storage) {
     this.spec = spec;
-    Map<String, String> properties = spec.given().isPresent() ? Map.of() : clientProperties();
+
     CatalogFileIO.STORAGES.put(storageId, storage);
     try {
-      this.catalog = spec.given().orElseGet(() -> connect(properties, storage));
-      this.operations = call("connect", () -> CatalogOperations.of(catalog, properties, storage));
-      this.database =
-          catalog instanceof JdbcCatalog jdbc
-              ? Optional.of(new JdbcDatabase(jdbc))
-              : Optional.empty();
+      CatalogClient client = call("connect", () -> CatalogClient.connect(spec, storage, storageId));
+      this.catalog = client.catalog();
+      this.operations =
+          call("connect", () -> CatalogOperations.of(catalog, client.properties(), storage));
       this.storage = withServersWriteSettings(storage);
     } catch (IcetugException e) {
       CatalogFileIO.STORAGES.remove(storageId);
@@ -73,12 +68,8 @@ public final class TableCatalog implements AutoCloseable {
   }
 
   private void requireKnownName() {
-    if (spec.given().isPresent()
-        || Boolean.parseBoolean(spec.properties().get(JdbcDatabase.MAY_BE_EMPTY))) {
-      return;
-    }
     try {
-      database.ifPresent(rows -> rows.requireKnownName(name()));
+      operations.requireKnownName(name());
     } catch (RuntimeException e) {
       close();
       throw explain("connect", e);
@@ -108,46 +99,6 @@ public final class TableCatalog implements AutoCloseable {
     return S3Properties.ignored(operations.serverProperties());
   }
 
-  private Map<String, String> clientProperties() {
-    Map<String, String> properties = new HashMap<>(spec.properties());
-    properties.keySet().removeIf(key -> key.startsWith(CatalogSpec.HADOOP_PREFIX));
-    properties.computeIfPresent("type", (key, type) -> type.toLowerCase(Locale.ROOT));
-    if (S3TablesCatalog.isDefinedBy(properties)) {
-      properties.remove("type");
-      properties.put("catalog-impl", S3TablesCatalog.class.getName());
-    }
-    properties.put("io-impl", CatalogFileIO.class.getName());
-    properties.put(CatalogFileIO.STORAGE_ID, storageId);
-    // Glue allows names, such as those with hyphens, that Iceberg's client would call absent.
-    properties.put("glue.skip-name-validation", "true");
-    if (Boolean.parseBoolean(properties.get("glue.lakeformation-enabled"))) {
-      properties.putIfAbsent(
-          "client.factory", "org.apache.iceberg.aws.lakeformation.LakeFormationAwsClientFactory");
-    }
-    // Hive's client is not safe for concurrent use, and SQLite has one writer.
-    properties.putIfAbsent(
-        "clients", properties.getOrDefault("uri", "").startsWith("jdbc:sqlite:") ? "1" : "4");
-    return properties;
-  }
-
-  private Catalog connect(Map<String, String> properties, Storage storage) {
-    Configuration conf = HadoopSettings.load(storage.settings());
-    HadoopSettings.logIn(conf);
-    try {
-      return CatalogUtil.buildIcebergCatalog(spec.nameInEngines(), properties, conf);
-    } catch (IllegalArgumentException | UnsupportedOperationException | NullPointerException e) {
-      throw new IcetugException(
-              ErrorCode.BAD_INPUT_FILE,
-              name(),
-              "The catalog %s is not defined properly: %s."
-                  .formatted(name(), IcetugException.reason(e)),
-              "Correct it in the --catalogs file.")
-          .causedBy(e);
-    } catch (RuntimeException | LinkageError e) {
-      throw explain("connect", e);
-    }
-  }
-
   public CatalogSpec spec() {
     return spec;
   }
@@ -158,14 +109,11 @@ public final class TableCatalog implements AutoCloseable {
 
   /** JDBC catalogs are one if they select the same rows, and others if they have one label. */
   boolean isSameAs(TableCatalog other) {
-    if (database.isEmpty() || other.database.isEmpty()) {
-      return name().equals(other.name());
+    if (operations instanceof JdbcOperations rows
+        && other.operations instanceof JdbcOperations others) {
+      return call("look at its database", () -> rows.hasSameRowsAs(others));
     }
-    return call("look at its database", () -> database.get().hasSameRowsAs(other.database.get()));
-  }
-
-  Optional<JdbcDatabase> database() {
-    return database;
+    return name().equals(other.name());
   }
 
   /**
@@ -438,15 +386,20 @@ public final class TableCatalog implements AutoCloseable {
         failure instanceof CommitFailedException
             ? ErrorCode.POINTER_MOVED
             : ErrorCode.CATALOG_FAILURE;
+    String outcome =
+        IcetugException.causes(failure).stream()
+                .anyMatch(CommitStateUnknownException.class::isInstance)
+            ? " The change may have been made all the same."
+            : "";
     return IcetugException.diagnosed(failure)
         .orElseGet(
             () ->
                 new IcetugException(
                         code,
                         name(),
-                        "The catalog %s failed to %s: %s."
-                            .formatted(name(), what, IcetugException.reason(failure)),
-                        "Check the catalog and run the command again.")
+                        "The catalog %s failed to %s: %s.%s"
+                            .formatted(name(), what, IcetugException.reason(failure), outcome),
+                        TimeLimit.nextStep(failure, "Check the catalog and run the command again."))
                     .causedBy(failure));
   }
 

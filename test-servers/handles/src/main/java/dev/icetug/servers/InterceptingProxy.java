@@ -5,6 +5,9 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 
 /** Relays TCP connections, and lets a test act at the moment when a client sends certain text. */
 public final class InterceptingProxy implements AutoCloseable {
@@ -18,7 +21,9 @@ public final class InterceptingProxy implements AutoCloseable {
 
   private final URI upstream;
   private final ServerSocket listener = new ServerSocket();
+  private final AtomicInteger silenced = new AtomicInteger();
   private volatile Interceptor interceptor = bytes -> {};
+  private volatile Predicate<String> lastRequest = bytes -> false;
 
   public InterceptingProxy(URI upstream) throws IOException {
     this.upstream = upstream;
@@ -35,16 +40,46 @@ public final class InterceptingProxy implements AutoCloseable {
     interceptor = next;
   }
 
+  /**
+   * A connection on which the client sends such bytes passes them on, and then stays open but never
+   * carries anything again, as when a firewall has forgotten it.
+   */
+  public void silenceAfter(Predicate<String> request) {
+    lastRequest = request;
+  }
+
+  /** How many connections have gone silent. */
+  public int silenced() {
+    return silenced.get();
+  }
+
   private void accept() throws IOException {
     while (!listener.isClosed()) {
       Socket client = listener.accept();
       Socket server = new Socket(upstream.getHost(), upstream.getPort());
-      inBackground(() -> relay(client, server, bytes -> interceptor.before(bytes)));
-      inBackground(() -> relay(server, client, bytes -> {}));
+      AtomicBoolean silent = new AtomicBoolean();
+      inBackground(() -> relay(client, server, bytes -> passesRequest(bytes, silent)));
+      inBackground(() -> relay(server, client, bytes -> !silent.get()));
     }
   }
 
-  private static void relay(Socket from, Socket to, Interceptor watcher) throws IOException {
+  private boolean passesRequest(String bytes, AtomicBoolean silent) throws IOException {
+    if (silent.get()) {
+      return false;
+    }
+    interceptor.before(bytes);
+    if (lastRequest.test(bytes)) {
+      silent.set(true);
+      silenced.incrementAndGet();
+    }
+    return true;
+  }
+
+  private interface Gate {
+    boolean passes(String bytes) throws IOException;
+  }
+
+  private static void relay(Socket from, Socket to, Gate gate) throws IOException {
     try (from;
         to) {
       to.setTcpNoDelay(true);
@@ -52,8 +87,9 @@ public final class InterceptingProxy implements AutoCloseable {
       for (int read = from.getInputStream().read(buffer);
           read >= 0;
           read = from.getInputStream().read(buffer)) {
-        watcher.before(new String(buffer, 0, read, StandardCharsets.ISO_8859_1));
-        to.getOutputStream().write(buffer, 0, read);
+        if (gate.passes(new String(buffer, 0, read, StandardCharsets.ISO_8859_1))) {
+          to.getOutputStream().write(buffer, 0, read);
+        }
       }
     }
   }

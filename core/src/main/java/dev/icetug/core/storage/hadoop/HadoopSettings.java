@@ -65,6 +65,7 @@ public final class HadoopSettings {
     settings.values().forEach(conf::set);
     CatalogCredentials.apply(settings, conf);
     DEFAULTS.forEach((key, value) -> setDefault(conf, key, value));
+    TimeLimit.of(conf).forStores().forEach((key, value) -> setDefault(conf, key, value));
     CatalogCredentials.assumeRole(conf);
     Stream.of("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
         .map(System::getenv)

@@ -16,6 +16,7 @@ import org.apache.hadoop.fs.s3a.api.RequestFactory;
 import org.apache.hadoop.fs.s3a.impl.AWSClientConfig;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.AwsRequest;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.HeadObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
@@ -35,7 +36,7 @@ final class S3Bucket implements Closeable {
   private final S3AFileSystem fs;
   private final S3Client client;
   private final RequestFactory requests;
-  private final S3Retry retry;
+  private final AwsRetry retry;
   private final Map<Class<?>, OptionalHeaders> headersByRequest = new ConcurrentHashMap<>();
 
   private @Nullable Boolean setToEncrypt;
@@ -44,7 +45,7 @@ final class S3Bucket implements Closeable {
     this.fs = fs;
     this.client = fs.getS3AInternals().getAmazonS3Client("icetug");
     this.requests = fs.createStoreContext().getRequestFactory();
-    this.retry = new S3Retry(fs.getConf());
+    this.retry = new AwsRetry(fs.getConf());
   }
 
   /** Makes a request, and repeats it while the store is busy. */
@@ -159,7 +160,7 @@ final class S3Bucket implements Closeable {
     return head(requests.newHeadObjectRequestBuilder(key).checksumMode("ENABLED").build());
   }
 
-  static String errorCode(S3Exception refusal) {
+  static String errorCode(AwsServiceException refusal) {
     return refusal.awsErrorDetails() == null
         ? ""
         : Objects.requireNonNullElse(refusal.awsErrorDetails().errorCode(), "");

@@ -2,14 +2,16 @@ package dev.icetug.migrator.catalog;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
-import java.lang.reflect.Field;
+import dev.icetug.core.storage.hadoop.TimeLimit;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -21,23 +23,58 @@ import org.apache.iceberg.jdbc.UncheckedSQLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The database behind a JDBC catalog, whose name selects its rows. Nothing here writes. */
-final class JdbcDatabase {
+/** A JDBC catalog, whose name selects its rows in a database. The queries here only read. */
+final class JdbcOperations extends CatalogOperations {
   /** The catalog property by which a user says that a catalog has no rows on purpose. */
-  static final String MAY_BE_EMPTY = "icetug.may-be-empty";
+  private static final String MAY_BE_EMPTY = "icetug.may-be-empty";
 
   private static final List<String> TABLES =
       List.of("iceberg_tables", "iceberg_namespace_properties");
 
-  private final JdbcCatalog catalog;
   private @Nullable List<@Nullable String> address;
 
-  JdbcDatabase(JdbcCatalog catalog) {
-    this.catalog = catalog;
+  JdbcOperations(JdbcCatalog catalog, Map<String, String> properties) {
+    super(catalog, properties);
+  }
+
+  static boolean isDefinedBy(Map<String, String> properties) {
+    return properties.containsKey("catalog-impl")
+        ? JdbcCatalog.class.getName().equals(properties.get("catalog-impl"))
+            && !properties.containsKey("type")
+        : "jdbc".equals(properties.get("type"));
+  }
+
+  static JdbcCatalog connect(String name, Map<String, String> properties, TimeLimit limit) {
+    JdbcCatalog catalog =
+        new JdbcCatalog(
+            null, given -> new JdbcConnections(given, limit), /* initializeCatalogTables= */ true);
+    catalog.initialize(name, properties);
+    return catalog;
+  }
+
+  /**
+   * The catalog properties that give the driver its time limits, but for those that the URL has.
+   */
+  static Map<String, String> timeLimits(String url, TimeLimit limit) {
+    Map<String, String> properties = new HashMap<>();
+    limit
+        .forDriver(url)
+        .forEach(
+            (key, value) -> {
+              // With MySQL's driver, a property would win over the URL.
+              if (!url.contains(key + "=")) {
+                properties.put(JdbcCatalog.PROPERTY_PREFIX + key, value);
+              }
+            });
+    return properties;
   }
 
   /** Refuses a name that has no rows in a database where other names have some. */
+  @Override
   void requireKnownName(String label) {
+    if (properties.isEmpty() || Boolean.parseBoolean(properties.get(MAY_BE_EMPTY))) {
+      return;
+    }
     Set<String> others = new TreeSet<>();
     for (String table : TABLES) {
       String names = "SELECT DISTINCT catalog_name FROM " + table;
@@ -58,13 +95,13 @@ final class JdbcDatabase {
   }
 
   /** Whether both select the same rows. A server that is reached by two addresses counts as two. */
-  boolean hasSameRowsAs(JdbcDatabase other) {
+  boolean hasSameRowsAs(JdbcOperations other) {
     return catalog.name().equals(other.catalog.name()) && address().equals(other.address());
   }
 
   private synchronized List<@Nullable String> address() {
     if (address == null) {
-      address = run(JdbcDatabase::addressOf);
+      address = run(JdbcOperations::addressOf);
     }
     return address;
   }
@@ -88,14 +125,17 @@ final class JdbcDatabase {
           try {
             return query(connection, union).size() == 1;
           } catch (SQLException e) {
+            if (connection.isClosed()) {
+              throw e;
+            }
             // Derby, Db2 and Oracle have no SELECT without FROM, and by default fold nothing.
-            LoggerFactory.getLogger(JdbcDatabase.class).debug("Cannot learn the collation", e);
+            LoggerFactory.getLogger(JdbcOperations.class).debug("Cannot learn the collation", e);
             return false;
           }
         });
   }
 
-  /** The file that an entry pointed to before its last commit. */
+  @Override
   Optional<String> previousPointer(TableIdentifier name) {
     return query(
             "SELECT previous_metadata_location FROM iceberg_tables WHERE catalog_name = ? AND"
@@ -131,11 +171,8 @@ final class JdbcDatabase {
   /** Uses the catalog's own connections, since a caller's catalog may have made them in any way. */
   private <T> T run(ClientPool.Action<T, Connection, SQLException> action) {
     try {
-      Field pool = JdbcCatalog.class.getDeclaredField("connections");
-      pool.setAccessible(true);
-      return ((JdbcClientPool) pool.get(catalog)).run(action);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("This release of Iceberg keeps its connections elsewhere", e);
+      Object pool = new PrivateField(JdbcCatalog.class, "connections").read(catalog);
+      return ((JdbcClientPool) pool).run(action);
     } catch (SQLException e) {
       throw new UncheckedSQLException(e, "Cannot query the catalog's tables");
     } catch (InterruptedException e) {

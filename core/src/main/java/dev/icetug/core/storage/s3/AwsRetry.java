@@ -11,16 +11,16 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.ApiCallAttemptTimeoutException;
 import software.amazon.awssdk.core.exception.ApiCallTimeoutException;
 import software.amazon.awssdk.core.exception.SdkClientException;
-import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /**
- * Repeats a request after the AWS client's own attempts, which end within seconds. S3A does that
- * above the client too, so its settings give the limits.
+ * Repeats a request to S3 or S3 Tables after the AWS client's own attempts, which end within
+ * seconds. S3A does that above the client too, so its settings give the limits.
  */
-final class S3Retry {
+public final class AwsRetry {
 
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
   private static final Set<Integer> SERVER_FAULTS = Set.of(500, 502, 504);
@@ -32,7 +32,7 @@ final class S3Retry {
   /** A store that has never answered is more likely misconfigured than busy. */
   private volatile boolean answered;
 
-  S3Retry(Configuration conf) {
+  public AwsRetry(Configuration conf) {
     this.executor =
         Failsafe.with(
             List.of(Throttling.policy(conf, Throttling::sleep), afterPassingFaults(conf)));
@@ -50,14 +50,14 @@ final class S3Retry {
         .build();
   }
 
-  <T> T call(Supplier<T> request) {
+  public <T> T call(Supplier<T> request) {
     return executor.get(
         () -> {
           try {
             T reply = request.get();
             answered = true;
             return reply;
-          } catch (S3Exception e) {
+          } catch (AwsServiceException e) {
             answered = true;
             throw e;
           }
@@ -65,7 +65,7 @@ final class S3Retry {
   }
 
   private boolean isPassingFault(Throwable failure) {
-    if (failure instanceof S3Exception refusal) {
+    if (failure instanceof AwsServiceException refusal) {
       return SERVER_FAULTS.contains(refusal.statusCode())
           || CONFLICTS.contains(S3Bucket.errorCode(refusal));
     }
