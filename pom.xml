@@ -39,6 +39,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- The launcher builds elsewhere, so that it never disturbs a running `mvn verify`. -->
     <build.folder>target</build.folder>
+    <!-- How many of a module's slow test classes run at a time. -->
+    <slow.forks>1</slow.forks>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <guava.version>32.0.1-jre</guava.version>
     <hadoop.version>3.4.3</hadoop.version>
@@ -415,7 +417,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>--add-opens java.base/java.lang=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
+            <argLine>--add-opens java.base/java.lang=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn192m</argLine>
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
@@ -445,6 +447,7 @@
               </goals>
               <configuration>
                 <groups>slow</groups>
+                <forkCount>${slow.forks}</forkCount>
               </configuration>
             </execution>
           </executions>

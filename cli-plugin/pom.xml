@@ -12,6 +12,7 @@
   <description>Commands, rendering and exit codes</description>
   <properties>
     <prometheus.version>1.10.0</prometheus.version>
+    <slow.forks>2</slow.forks>
   </properties>
 
   <dependencies>

@@ -30,9 +30,9 @@ public final class Wave {
   private static final int MAX_CATCH_UPS = 10;
 
   /**
- * A catch-up that takes no longer than this has most likely found no commit. A fence that follows
- * it at once usually finds none either, which makes the window several times shorter.
- */
+   * A catch-up that takes no longer than this has most likely found no commit. A fence that follows
+   * it at once usually finds none either, which makes the window several times shorter.
+   */
   private static final Duration QUICK = Duration.ofMillis(25);
 
   /** One member, and how far it has come. */
