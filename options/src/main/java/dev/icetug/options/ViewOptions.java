@@ -89,7 +89,7 @@ final class ViewOptions {
 
   /** A view that is chosen by its location has that for its name. */
   private static String viewName(String typed) {
-    return typed.contains("/") ? typed : TableNames.parse(typed.strip()).toString();
+    return typed.contains("/") ? typed : TableNames.printed(TableNames.parse(typed.strip()));
   }
 
   /** Editors end a statement with a semicolon, which a view's SQL must not have. */

@@ -8,6 +8,7 @@ import dev.icetug.core.Warnings;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.plan.FileCounts;
 import dev.icetug.core.plan.FileKind;
+import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.fleet.NamespaceOutcome;
 import dev.icetug.migrator.result.TableResult;
 import dev.icetug.migrator.result.TableRow;
@@ -25,7 +26,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** Results as JSON. The keys are a contract. */
@@ -220,7 +220,7 @@ public final class Documents {
         .put("change", move.change().label())
         .put("source_metadata", move.sourceMetadata().orElse(null))
         .put("target_metadata", move.targetMetadata().orElse(null))
-        .put("registered_as", move.registeredAs().map(TableIdentifier::toString).orElse(null))
+        .put("registered_as", move.registeredAs().map(TableNames::printed).orElse(null))
         .put("source_retired", move.retired())
         .put("window_seconds", move.window().map(time -> time.toNanos() / 1e9).orElse(null))
         .put("commits_behind", move.lag().map(Lag::commits).orElse(null))

@@ -68,6 +68,21 @@ public final class TableNames {
     return List.of();
   }
 
+  /**
+   * A name as icetug prints it, which no other table shares. A part that holds a dot is quoted, and
+   * a name without such a part is plain.
+   */
+  public static String printed(TableIdentifier name) {
+    boolean readsAsDotted = tryParse(name.toString()).filter(TableNames::hasDottedPart).isPresent();
+    return hasDottedPart(name) || readsAsDotted ? quoted(name) : name.toString();
+  }
+
+  /** Whether a dot lies inside one of the name's parts. */
+  public static boolean hasDottedPart(TableIdentifier name) {
+    return name.name().contains(".")
+        || Arrays.stream(name.namespace().levels()).anyMatch(level -> level.contains("."));
+  }
+
   /** The text that {@link #parse} reads back as this name. */
   public static String quoted(TableIdentifier name) {
     return quoted(Stream.concat(Arrays.stream(name.namespace().levels()), Stream.of(name.name())));

@@ -9,6 +9,7 @@ import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.CatalogViews;
 import dev.icetug.migrator.catalog.MaterializedViews;
 import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.migrator.catalog.TableNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ public record CatalogContents(
       TableIdentity identity,
       boolean isView) {
     public String name() {
-      return entry.name().toString();
+      return TableNames.printed(entry.name());
     }
 
     /** The caller closes it. */
@@ -114,7 +115,7 @@ public record CatalogContents(
           try {
             contents.addOtherFormat(catalog, name);
           } catch (IcetugException e) {
-            contents.unreadable.put(name.toString(), Claims.unlessFatal(e));
+            contents.unreadable.put(TableNames.printed(name), Claims.unlessFatal(e));
           }
         });
     return contents;
@@ -178,7 +179,7 @@ public record CatalogContents(
         return false;
       }
     } catch (IcetugException e) {
-      unreadable.put(name.toString(), Claims.unlessFatal(e));
+      unreadable.put(TableNames.printed(name), Claims.unlessFatal(e));
     }
     return true;
   }

@@ -3,6 +3,7 @@ package dev.icetug.migrator.claims;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.claims.Owner.Standing;
 import dev.icetug.verifier.table.FileWalk;
 import java.util.Optional;
@@ -37,7 +38,7 @@ public record LiveClaims(Claims claims, Doubts doubts, RunContext context) {
             (name, folders) -> {
               Owner owner =
                   claims.newOwner(
-                      name.toString(),
+                      TableNames.printed(name),
                       Standing.inUse(
                           "It is not an Iceberg table, and reads whatever lies in its folders."));
               folders.forEach(folder -> claims.reserve(owner, side, folder));
@@ -53,7 +54,7 @@ public record LiveClaims(Claims claims, Doubts doubts, RunContext context) {
   private void addStorageTable(TableIdentifier view, Storage storage, String file) {
     Owner owner =
         claims.newOwner(
-            view.toString(),
+            TableNames.printed(view),
             Standing.inUse(
                 "It is a materialized view, and keeps its rows here. Create it anew at the target,"
                     + " and drop this one."));
@@ -61,7 +62,7 @@ public record LiveClaims(Claims claims, Doubts doubts, RunContext context) {
       FileWalk walk = new FileWalk(storage, context.parallel());
       claims.addVersion(owner, storage, file, visitor -> walk.visit(file, visitor));
     } catch (IcetugException e) {
-      addUnreadable(view.toString(), Claims.unlessFatal(e));
+      addUnreadable(TableNames.printed(view), Claims.unlessFatal(e));
     }
   }
 

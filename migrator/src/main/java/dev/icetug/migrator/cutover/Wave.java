@@ -8,6 +8,7 @@ import dev.icetug.core.Quantities;
 import dev.icetug.core.Warnings;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.result.Change;
 import dev.icetug.migrator.source.Lag;
 import dev.icetug.migrator.table.Handover;
@@ -94,7 +95,7 @@ public final class Wave {
   }
 
   private static IcetugException stopped(WaveMember member, String culprit) {
-    String name = member.fence().name().toString();
+    String name = TableNames.printed(member.fence().name());
     return new IcetugException(
         ErrorCode.WAVE_STOPPED,
         name,
@@ -303,7 +304,7 @@ public final class Wave {
   }
 
   private IcetugException tooLong(Place place) {
-    String name = place.fence.name().toString();
+    String name = TableNames.printed(place.fence.name());
     return new IcetugException(
         ErrorCode.WINDOW_EXCEEDED,
         name,
@@ -322,7 +323,7 @@ public final class Wave {
     return Optional.of(
         culprit == null
             ? Cancellation.failure()
-            : stopped(place.member, culprit.fence.name().toString()));
+            : stopped(place.member, TableNames.printed(culprit.fence.name())));
   }
 
   private static TableOutcome fail(Place place, Optional<IcetugException> reason) {

@@ -64,6 +64,10 @@ record CopyJudge(
    */
   record Verdict(Standing standing, boolean withoutHistory, Verification.Coverage read) {}
 
+  CopyJudge choosing(QueryScope chosen) {
+    return new CopyJudge(area, request, catalogs, states, chosen, context);
+  }
+
   CopyJudge in(RunContext other) {
     return new CopyJudge(area, request, catalogs, states, selection, other);
   }

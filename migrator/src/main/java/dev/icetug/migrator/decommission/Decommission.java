@@ -26,6 +26,7 @@ import dev.icetug.migrator.claims.Owner.Standing;
 import dev.icetug.migrator.decommission.CopyJudge.Move;
 import dev.icetug.migrator.select.QueryScope;
 import dev.icetug.migrator.state.StateSearch;
+import dev.icetug.migrator.state.TableState;
 import dev.icetug.rewriter.PinnedTable;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.model.TableDocument;
@@ -58,7 +59,7 @@ public final class Decommission {
   private final StateSearch states;
   private final RunContext context;
   private final Area area;
-  private final CopyJudge judge;
+  private CopyJudge judge;
   private Verification.Coverage read = Verification.Coverage.NONE;
 
   /** The target catalog must be given. */
@@ -123,7 +124,7 @@ public final class Decommission {
             "Check the source prefix, and any --mount.");
       }
 
-      checkPatterns(moves, before);
+      chooseAmong(moves, before);
 
       Map<Move, Owner> judged = new ConcurrentHashMap<>();
       context.step(
@@ -148,7 +149,7 @@ public final class Decommission {
   }
 
   /** An exclusion that missed its table would put that table's files on the list for deleting. */
-  private void checkPatterns(List<Move> moves, Reading now) {
+  private void chooseAmong(List<Move> moves, Reading now) {
     List<TableIdentifier> live = new ArrayList<>();
     if (now.source.isPresent()) {
       now.source.get().entries().forEach(entry -> live.add(entry.entry().name()));
@@ -156,7 +157,9 @@ public final class Decommission {
     }
     // Without a source catalog, a pattern that matches nothing may be for a table that never moved.
     Warnings warnings = now.source.isPresent() ? context.warnings() : new Warnings();
-    judge.selection().checkPatterns(moves.stream().map(Move::state).toList(), live, warnings);
+    List<TableState> moved = moves.stream().map(Move::state).toList();
+    judge = judge.choosing(judge.selection().among(moved, live));
+    judge.selection().checkPatterns(moved, live, warnings);
   }
 
   /** Returns how many files there are. */

@@ -5,6 +5,7 @@ import dev.icetug.core.RunContext;
 import dev.icetug.core.Shell;
 import dev.icetug.migrator.catalog.CatalogNamespaces;
 import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.claims.Area;
 import dev.icetug.migrator.claims.CatalogContents;
 import dev.icetug.migrator.claims.Claims;
@@ -40,7 +41,7 @@ record NewTablePlaces(Claims claims, Area area, DecommissionRequest request, Run
   void addSource(TableCatalog catalog, CatalogContents contents) {
     Set<Namespace> inUse =
         contents.tableNames().stream()
-            .filter(name -> !request.assumedUnrelated().contains(name.toString()))
+            .filter(name -> !request.assumedUnrelated().contains(TableNames.printed(name)))
             .map(TableIdentifier::namespace)
             .collect(Collectors.toSet());
     add(new CatalogNamespaces(catalog), inUse);

@@ -38,7 +38,8 @@ record DroppedTables(
             && !TargetEntries.isKeptName(name)
             && cameFromSource(entry.pointer())) {
           copiesByName.putIfAbsent(
-              name.toString(), new DroppedTable(TableRef.InCatalog.listed(name), entry.pointer()));
+              TableNames.printed(name),
+              new DroppedTable(TableRef.InCatalog.listed(name), entry.pointer()));
         }
       }
     }

@@ -5,17 +5,56 @@ import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.MetadataHome;
 import dev.icetug.migrator.source.TableRef;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /** A pattern for tables, in which {@code *} stands for any text and {@code ?} for one character. */
 final class Glob {
+  /** Stands for a dot inside a part of a name. */
+  private static final char INNER_DOT = '\0';
+
   private final String typed;
   private final int[] pattern;
+  private final boolean exactDots;
 
-  /** The quotes of SQL are ignored. */
+  /** A dot matches any dot, unless the pattern has the quotes of SQL. */
   Glob(String typed) {
+    this(typed, typed.contains("`") || typed.contains("\""));
+  }
+
+  private Glob(String typed, boolean exactDots) {
     this.typed = typed;
-    this.pattern = typed.codePoints().filter(c -> c != '`' && c != '"').toArray();
+    this.exactDots = exactDots;
+    this.pattern = withoutQuotes(typed).codePoints().toArray();
+  }
+
+  private static String withoutQuotes(String typed) {
+    StringBuilder text = new StringBuilder();
+    boolean quoted = false;
+    for (int at = 0; at < typed.length(); at++) {
+      char letter = typed.charAt(at);
+      if (letter == '`' || letter == '"') {
+        quoted = !quoted;
+      } else {
+        text.append(quoted && letter == '.' ? INNER_DOT : letter);
+      }
+    }
+    return text.toString();
+  }
+
+  /**
+   * A pattern that is the very name of one of these tables does not match that table's namesakes.
+   */
+  Glob among(Collection<TableRef> tables) {
+    boolean isName =
+        tables.stream()
+            .anyMatch(table -> table.identifier().isPresent() && table.name().equals(typed));
+    return isName ? new Glob(typed, true) : this;
   }
 
   String typed() {
@@ -27,7 +66,26 @@ final class Glob {
   }
 
   boolean matches(TableRef table) {
-    return namesOf(table).stream().anyMatch(this::matches);
+    Optional<TableIdentifier> name = table.identifier();
+    if (exactDots && name.isPresent()) {
+      String last = withInnerDots(name.get().name());
+      String whole =
+          Stream.concat(
+                  Arrays.stream(name.get().namespace().levels()).map(Glob::withInnerDots),
+                  Stream.of(last))
+              .collect(Collectors.joining("."));
+      // Quotes around a whole name, as in "sales.*", are no part's.
+      boolean quotedWhole = typed.matches("([`\"])[^`\"]*\\1");
+      if (!quotedWhole) {
+        return matches(whole) || matches(last);
+      }
+    }
+    Glob anyDots = exactDots ? new Glob(typed.replaceAll("[`\"]", "")) : this;
+    return namesOf(table).stream().anyMatch(anyDots::matches);
+  }
+
+  private static String withInnerDots(String part) {
+    return part.replace('.', INNER_DOT);
   }
 
   /** A table's whole name, its location, its folder, and the last part of each. */

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
@@ -24,7 +25,8 @@ public final class QueryScope {
   private final Storage source;
   private final TableFilter filter;
   private final List<TableRef> named = new ArrayList<>();
-  private final Set<String> names = new HashSet<>();
+  private final Set<TableIdentifier> names = new HashSet<>();
+  private final Set<TableIdentifier> known;
   private final Set<String> folders = new HashSet<>();
 
   /** A list may hold names only if the tables are in a source catalog. */
@@ -32,6 +34,7 @@ public final class QueryScope {
     this.query = query;
     this.source = source;
     this.filter = new TableFilter(query);
+    this.known = Set.of();
     if (query.location().isPresent()) {
       named.add(
           new TableRef.AtLocation(query.location().get(), query.names().stream().findFirst()));
@@ -43,9 +46,28 @@ public final class QueryScope {
       if (table instanceof TableRef.AtLocation) {
         folders.add(folderOf(table.name()));
       } else {
-        names.add(table.name());
+        table.identifier().ifPresent(names::add);
       }
     }
+  }
+
+  private QueryScope(QueryScope scope, List<TableRef> tables) {
+    this.query = scope.query;
+    this.source = scope.source;
+    this.filter = scope.filter.among(tables);
+    this.known =
+        tables.stream().flatMap(table -> table.identifier().stream()).collect(Collectors.toSet());
+    named.addAll(scope.named);
+    names.addAll(scope.names);
+    folders.addAll(scope.folders);
+  }
+
+  /**
+   * This scope for a choice among known tables. {@code a.b.c} then names the table {@code b.c} only
+   * if {@code a.b} has no table {@code c}.
+   */
+  public QueryScope among(List<TableState> moved, List<TableIdentifier> live) {
+    return new QueryScope(this, refsOf(moved, live));
   }
 
   /** The tables that the query names one by one, and that pass its patterns. */
@@ -58,6 +80,10 @@ public final class QueryScope {
    * matches none of them.
    */
   public void checkPatterns(List<TableState> moved, List<TableIdentifier> live, Warnings warnings) {
+    filter.checkAgainst(refsOf(moved, live), warnings);
+  }
+
+  private List<TableRef> refsOf(List<TableState> moved, List<TableIdentifier> live) {
     List<TableRef> tables = new ArrayList<>();
     for (TableState state : moved) {
       Optional<TableIdentifier> entry = TableNames.tryParse(state.source().entry());
@@ -65,7 +91,14 @@ public final class QueryScope {
           entry.isPresent() ? TableRef.InCatalog.listed(entry.get()) : at(state.source().name()));
     }
     live.forEach(entry -> tables.add(TableRef.InCatalog.listed(entry)));
-    filter.checkAgainst(tables, warnings);
+    return tables;
+  }
+
+  private boolean isNamed(TableIdentifier entry) {
+    return names.contains(entry)
+        || TableNames.tryParse(entry.toString())
+            .filter(typed -> names.contains(typed) && !known.contains(typed))
+            .isPresent();
   }
 
   /** A table or a view as the state remembers it. */
@@ -85,7 +118,7 @@ public final class QueryScope {
     boolean found =
         choosesAll()
             || inNamespace
-            || names.contains(entry.toString())
+            || isNamed(entry)
             || sourceMetadata.filter(this::isInChosenFolder).isPresent();
     return found && filter.passes(TableRef.InCatalog.listed(entry));
   }
@@ -93,7 +126,7 @@ public final class QueryScope {
   /** A table that was given by its folder or by a metadata file, or was found in a warehouse. */
   public boolean covers(String location) {
     TableRef table = at(location);
-    boolean hasName = table.identifier().map(Object::toString).filter(names::contains).isPresent();
+    boolean hasName = table.identifier().filter(this::isNamed).isPresent();
     return (choosesAll() || hasName || isInChosenFolder(location)) && filter.passes(table);
   }
 

@@ -16,8 +16,21 @@ final class TableFilter {
   private final List<Glob> excluded;
 
   TableFilter(TableQuery query) {
-    this.included = query.included().stream().map(Glob::new).toList();
-    this.excluded = query.excluded().stream().map(Glob::new).toList();
+    this(
+        query.included().stream().map(Glob::new).toList(),
+        query.excluded().stream().map(Glob::new).toList());
+  }
+
+  private TableFilter(List<Glob> included, List<Glob> excluded) {
+    this.included = included;
+    this.excluded = excluded;
+  }
+
+  /** This filter for a choice among these tables. See {@link Glob#among}. */
+  TableFilter among(Collection<TableRef> tables) {
+    return new TableFilter(
+        included.stream().map(glob -> glob.among(tables)).toList(),
+        excluded.stream().map(glob -> glob.among(tables)).toList());
   }
 
   boolean passes(TableRef table) {

@@ -143,7 +143,8 @@ public final class TableSelector {
           "Check the path.");
     }
     filter.checkAgainst(tables, context.warnings());
-    List<TableRef> chosen = new ArrayList<>(tables.stream().filter(filter::passes).toList());
+    List<TableRef> chosen =
+        new ArrayList<>(tables.stream().filter(filter.among(tables)::passes).toList());
     List<TableRef> absent = filter.absentNames(tables).stream().map(this::absentInclusion).toList();
     if (chosen.isEmpty() && absent.stream().allMatch(TableRef.Unusable.class::isInstance)) {
       if (!listedNothing) {
@@ -235,7 +236,7 @@ public final class TableSelector {
     return listed.stream()
         .map(name -> realName(name, listed))
         .distinct()
-        .sorted(Comparator.comparing(TableIdentifier::toString))
+        .sorted(Comparator.comparing(TableNames::printed))
         .<TableRef>map(TableRef.InCatalog::listed)
         .toList();
   }

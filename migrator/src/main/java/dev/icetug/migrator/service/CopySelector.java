@@ -114,9 +114,16 @@ final class CopySelector {
 
   private List<TableRef> inTargetCatalog() {
     List<TableRef> copies = new ArrayList<>();
-    for (TableRef copy : search(TableQuery.builder().namespaces(targetNamespaces()).build())) {
+    List<TableRef> found = search(TableQuery.builder().namespaces(targetNamespaces()).build());
+    QueryScope chosen =
+        scope.among(
+            List.of(),
+            found.stream()
+                .flatMap(copy -> catalogs.sourceNames(copy.identifier().orElseThrow()).stream())
+                .toList());
+    for (TableRef copy : found) {
       List<TableIdentifier> sources = catalogs.sourceNames(copy.identifier().orElseThrow());
-      if (sources.stream().anyMatch(name -> scope.covers(name, Optional.empty()))) {
+      if (sources.stream().anyMatch(name -> chosen.covers(name, Optional.empty()))) {
         copies.add(copy);
       }
     }

@@ -8,6 +8,7 @@ import dev.icetug.core.table.TableLocator;
 import dev.icetug.core.table.ViewFile;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.catalog.LibraryMetadata;
+import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.cutover.Registration;
 import dev.icetug.migrator.proof.FileLedger;
 import dev.icetug.migrator.proof.Proof;
@@ -37,7 +38,7 @@ public final class RegisterOperation {
   public record Registered(String metadataFile, Verification verification, boolean changed) {}
 
   public Registered run(RegisterRequest request) {
-    return context.onTable(request.name().toString(), () -> register(request));
+    return context.onTable(TableNames.printed(request.name()), () -> register(request));
   }
 
   private Registered register(RegisterRequest request) {

@@ -2,6 +2,7 @@ package dev.icetug.migrator.source;
 
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.location.Locations;
+import dev.icetug.migrator.catalog.TableNames;
 import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -39,7 +40,7 @@ public sealed interface TableRef {
 
     @Override
     public String name() {
-      return entry.toString();
+      return TableNames.printed(entry);
     }
 
     @Override
@@ -58,7 +59,7 @@ public sealed interface TableRef {
       implements TableRef {
     @Override
     public String name() {
-      return entry.toString();
+      return TableNames.printed(entry);
     }
 
     @Override

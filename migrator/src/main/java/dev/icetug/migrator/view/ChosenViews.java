@@ -8,6 +8,7 @@ import dev.icetug.core.storage.Storage;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.CatalogViews;
 import dev.icetug.migrator.catalog.Catalogs;
+import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.source.SourceViews;
 import dev.icetug.migrator.source.TableRef;
 import java.util.List;
@@ -42,19 +43,19 @@ public record ChosenViews(Storage source, Catalogs catalogs, Parallel parallel) 
     if (views == null) {
       return false;
     }
-    List<String> parts = List.of(view.split("\\.", -1));
-    if (parts.size() > 1 && !parts.contains("") && !view.contains("/")) {
-      TableIdentifier name = TableIdentifier.of(parts.toArray(String[]::new));
+    TableIdentifier name = view.contains("/") ? null : TableNames.tryParse(view).orElse(null);
+    if (name != null) {
       boolean found = views.findOrWaiting(name).isPresent();
       if (found ? view.equals(view.toLowerCase(Locale.ROOT)) : isAtTarget(name)) {
         return true;
       }
     }
-    // Only a listing shows the letter case that a catalog keeps, and a dot inside a name.
-    return namesIn(views).stream().anyMatch(name -> name.toString().equals(view))
+    // Only a listing shows the letter case that a catalog keeps.
+    return namesIn(views).stream().map(TableNames::printed).anyMatch(view::equals)
         || catalogs.target().map(CatalogViews::new).map(this::namesIn).orElse(List.of()).stream()
-            .flatMap(name -> catalogs.sourceNames(name).stream())
-            .anyMatch(name -> name.toString().equals(view));
+            .flatMap(copy -> catalogs.sourceNames(copy).stream())
+            .map(TableNames::printed)
+            .anyMatch(view::equals);
   }
 
   private boolean isAtTarget(TableIdentifier name) {
