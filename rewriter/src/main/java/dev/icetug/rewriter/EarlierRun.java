@@ -5,6 +5,7 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.rewriter.ManifestLists.Listed;
 import dev.icetug.rewriter.metadata.OutlineReader;
 import dev.icetug.rewriter.metadata.TableOutline;
@@ -127,7 +128,8 @@ final class EarlierRun {
             .anyMatch(entry -> Locations.name(entry.file()).equals(name));
     if (!logged
         && !name.equals(Locations.name(end.file()))
-        && start.outline().lastUpdatedMillis() >= end.outline().lastUpdatedMillis()) {
+        && !new VersionOrder(rewrite.source())
+            .isLater(end.outline().versionIn(end.file()), start.outline().versionIn(file))) {
       throw new IcetugException(
           ErrorCode.UNKNOWN_VERSION,
           file,

@@ -299,7 +299,7 @@ public final class Verifier {
     TableDocument source = original.document();
     boolean upgraded =
         target.formatVersion() > source.formatVersion()
-            && target.lastUpdatedMillis() > source.lastUpdatedMillis()
+            && target.lastUpdatedMillis() != source.lastUpdatedMillis()
             && target.snapshots().keySet().containsAll(source.snapshots().keySet());
     if (upgraded
         && original.live().isEmpty()
@@ -308,7 +308,7 @@ public final class Verifier {
       return options.logical(VerifyOptions.ComparisonMode.REWRITTEN);
     }
     if (options.mode() == VerifyOptions.ComparisonMode.AHEAD
-        && !AheadCheck.hasMovedOn(source, target)) {
+        && !AheadCheck.hasMovedOn(source, target, sides.target())) {
       return options.toBuilder().mode(VerifyOptions.ComparisonMode.SAME).build();
     }
     return options;

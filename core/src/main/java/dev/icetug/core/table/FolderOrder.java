@@ -58,8 +58,9 @@ public final class FolderOrder {
       names.stream()
           .filter(name -> MetadataFiles.version(name) > MetadataFiles.version(servedName))
           .filter(name -> MetadataFiles.numbering(name) == MetadataFiles.numbering(servedName))
-          .filter(this::isLaterThanServed)
-          .max(Comparator.comparingLong(MetadataFiles::version))
+          .sorted(Comparator.comparingLong(MetadataFiles::version).reversed())
+          .filter(this::isLaterThanRegistered)
+          .findFirst()
           .ifPresent(newest::add);
     }
     String published = Locations.name(served.registered());
@@ -148,6 +149,18 @@ public final class FolderOrder {
     return identity(name).map(table -> TableIdentity.isSameTable(table.uuid(), uuid)).orElse(true);
   }
 
+  /** The served file is gone, and the one that it stood for has the same counters. */
+  private boolean isLaterThanRegistered(String name) {
+    TableVersion version = TableVersion.tryRead(storage, Locations.join(folder, name)).orElse(null);
+    if (version == null || !TableIdentity.isSameTable(version.uuid(), uuid)) {
+      return false;
+    }
+    return TableVersion.tryRead(storage, served.registered())
+        .flatMap(registered -> VersionOrder.isLaterByContent(version, registered))
+        .orElse(version.writtenMillis() > served.lastUpdatedMillis());
+  }
+
+  /** Goes by the times, which in such files are the server's own. */
   private boolean isLaterThanServed(String name) {
     return identity(name)
         .filter(table -> TableIdentity.isSameTable(table.uuid(), uuid))

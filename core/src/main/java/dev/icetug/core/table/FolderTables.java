@@ -1,5 +1,6 @@
 package dev.icetug.core.table;
 
+import com.google.common.base.Suppliers;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Parallel;
@@ -14,7 +15,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
+import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -41,7 +43,13 @@ public final class FolderTables {
 
   /** The UUIDs of the tables, in lower case. */
   public Set<String> uuids() {
-    return newestOfEach(edges()).keySet();
+    Set<String> uuids = new TreeSet<>();
+    for (String name : edges()) {
+      read(name)
+          .ifPresent(version -> uuids.add(version.identity().uuid().toLowerCase(Locale.ROOT)));
+    }
+    uuids.remove("");
+    return uuids;
   }
 
   /** The newest version of each table or view. All that have no UUID count as one table. */
@@ -50,14 +58,14 @@ public final class FolderTables {
     edges().stream()
         .flatMap(name -> read(name).stream())
         .filter(version -> version.identity().uuid().isEmpty())
-        .max(Comparator.comparingLong(version -> version.identity().lastUpdatedMillis()))
+        .reduce(this::newer)
         .ifPresent(newest::add);
     return newest;
   }
 
   /**
-   * A metadata file of the same table that has a later time or a higher number. It opens every
-   * file.
+   * A metadata file of the same table that may hold a commit which the known version lacks. It
+   * opens every file.
    */
   public Optional<String> laterThan(Version known, Parallel parallel) {
     String knownName = Locations.name(known.file());
@@ -67,6 +75,7 @@ public final class FolderTables {
           ? Optional.empty()
           : order.get().newestOfAll().stream().findFirst();
     }
+    Supplier<TableVersion> knownVersion = Suppliers.memoize(() -> whole(known));
     for (Optional<Version> found : parallel.map(names, this::read)) {
       if (found.isEmpty()
           || !TableIdentity.isSameTable(found.get().identity().uuid(), known.identity().uuid())) {
@@ -76,12 +85,47 @@ public final class FolderTables {
       boolean higher =
           MetadataFiles.numbering(name) == MetadataFiles.numbering(knownName)
               && MetadataFiles.version(name) > MetadataFiles.version(knownName);
-      if (higher
-          || found.get().identity().lastUpdatedMillis() > known.identity().lastUpdatedMillis()) {
+      if (higher || mayGoBeyond(found.get(), known, knownVersion)) {
         return Optional.of(found.get().file());
       }
     }
     return Optional.empty();
+  }
+
+  /** See {@link VersionOrder#mayGoBeyond}. */
+  public boolean mayGoBeyond(Version one, Version known) {
+    return mayGoBeyond(one, known, () -> whole(known));
+  }
+
+  /** Reads the two files whole only if the number and the time do not both say no. */
+  private boolean mayGoBeyond(Version one, Version known, Supplier<TableVersion> knownVersion) {
+    String name = Locations.name(one.file());
+    String knownName = Locations.name(known.file());
+    if (one.identity().lastUpdatedMillis() <= known.identity().lastUpdatedMillis()
+        && (name.equals(knownName) || VersionOrder.hasNumberUpTo(name, knownName))) {
+      return false;
+    }
+    return new VersionOrder(storage).mayGoBeyond(whole(one), knownVersion.get());
+  }
+
+  private TableVersion whole(Version version) {
+    TableIdentity table = version.identity();
+    return TableVersion.readOrNamed(
+        storage, version.file(), table.uuid(), table.lastUpdatedMillis());
+  }
+
+  /** Of two versions of one table, the last to be written, unless it is the other's ancestor. */
+  private Version newer(Version one, Version other) {
+    Comparator<Version> byTime =
+        Comparator.<Version>comparingLong(version -> version.identity().lastUpdatedMillis())
+            .thenComparingLong(version -> MetadataFiles.version(Locations.name(version.file())));
+    boolean oneIsLast = byTime.compare(one, other) >= 0;
+    Version last = oneIsLast ? one : other;
+    Version first = oneIsLast ? other : one;
+    boolean isSettled =
+        VersionOrder.hasNumberUpTo(Locations.name(first.file()), Locations.name(last.file()))
+            || first.identity().lastUpdatedMillis() == last.identity().lastUpdatedMillis();
+    return isSettled || mayGoBeyond(last, first) ? last : first;
   }
 
   private Optional<Version> read(String name) {
@@ -149,10 +193,7 @@ public final class FolderTables {
         newest.merge(
             identity.get().uuid().toLowerCase(Locale.ROOT),
             new Version(file, identity.get()),
-            BinaryOperator.maxBy(
-                Comparator.<Version>comparingLong(version -> version.identity().lastUpdatedMillis())
-                    .thenComparingLong(
-                        version -> MetadataFiles.version(Locations.name(version.file())))));
+            this::newer);
       }
     }
     return newest;

@@ -135,7 +135,17 @@ public record CatalogTables(TableCatalog catalog, Storage storage, boolean mayRe
   public boolean isSuperseded(CatalogEntry waiting, CatalogEntry live) {
     TableMetadata old = catalog.tableOperations(waiting.name()).current();
     TableMetadata current = catalog.tableOperations(live.name()).current();
-    return Objects.equals(old.uuid(), current.uuid())
-        && old.lastUpdatedMillis() <= current.lastUpdatedMillis();
+    if (!Objects.equals(old.uuid(), current.uuid())) {
+      return false;
+    }
+    // A version that replaced discarded commits has only its time to show that it came later.
+    return logs(current, old)
+        || current.lastSequenceNumber() > old.lastSequenceNumber()
+        || old.lastUpdatedMillis() <= current.lastUpdatedMillis();
+  }
+
+  private static boolean logs(TableMetadata version, TableMetadata other) {
+    return version.previousFiles().stream()
+        .anyMatch(entry -> entry.file().equals(other.metadataFileLocation()));
   }
 }

@@ -7,6 +7,7 @@ import dev.icetug.core.location.PrefixMap;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.Entries;
 import dev.icetug.migrator.catalog.TableCatalog;
@@ -85,8 +86,10 @@ record DecidedCopy(MigrationSetup setup, Handover member, TableRecord record, Ru
       return Verdict.of(check);
     }
     long written = TableIdentity.read(sides.source(), member.sourceMetadata()).lastUpdatedMillis();
-    return new Verdict(
-        copy.lastUpdatedMillis() >= written && !Proof.isDamage(check.findings()), Optional.empty());
+    boolean wentBack =
+        new VersionOrder(sides.target())
+            .isLater(copy.uuid(), member.targetMetadata(), written, file, copy.lastUpdatedMillis());
+    return new Verdict(!wentBack && !Proof.isDamage(check.findings()), Optional.empty());
   }
 
   private Verdict judgeHandedOver(Verification check) {

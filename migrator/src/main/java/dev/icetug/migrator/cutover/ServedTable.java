@@ -108,10 +108,14 @@ record ServedTable(
    */
   private boolean isLaterCommit(TableMetadata served) {
     Snapshot current = served.currentSnapshot();
-    return current != null
-        && current.timestampMillis() > verified.lastUpdatedMillis()
-        && verified.snapshots().stream()
-            .noneMatch(snapshot -> snapshot.id() == current.snapshotId());
+    if (current == null
+        || verified.snapshots().stream()
+            .anyMatch(snapshot -> snapshot.id() == current.snapshotId())) {
+      return false;
+    }
+    return current.sequenceNumber() > verified.lastSequenceNumber()
+        || Objects.equals(current.parentId(), verified.currentSnapshotId())
+        || current.timestampMillis() > verified.lastUpdatedMillis();
   }
 
   private List<String> missingFrom(TableMetadata served) {

@@ -192,10 +192,12 @@ final class SourceVersion implements AutoCloseable {
 
   /** A catalog that takes up a Hadoop table counts its versions from zero again. */
   private boolean wasTakenUpByCatalog() {
-    TableIdentity compared = TableIdentity.read(source, file);
-    for (FolderTables.Version other : new FolderTables(source, Locations.parent(file)).newest()) {
-      if (TableIdentity.isSameTable(other.identity().uuid(), compared.uuid())
-          && other.identity().lastUpdatedMillis() > compared.lastUpdatedMillis()) {
+    FolderTables.Version compared =
+        new FolderTables.Version(file, TableIdentity.read(source, file));
+    FolderTables folder = new FolderTables(source, Locations.parent(file));
+    for (FolderTables.Version other : folder.newest()) {
+      if (TableIdentity.isSameTable(other.identity().uuid(), compared.identity().uuid())
+          && folder.mayGoBeyond(other, compared)) {
         return true;
       }
     }

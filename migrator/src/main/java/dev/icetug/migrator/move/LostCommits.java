@@ -4,6 +4,7 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.Quantities;
+import dev.icetug.core.table.TableVersion;
 import dev.icetug.migrator.table.MoveSettings;
 import dev.icetug.migrator.table.OpenTable;
 import dev.icetug.rewriter.metadata.TableOutline;
@@ -13,6 +14,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Lists the snapshots that a move over a target with commits of its own would lose. */
@@ -52,31 +55,55 @@ final class LostCommits {
   private static List<TableDocument.Snapshot> find(
       TableDocument target, OpenTable table, MoveSettings request) {
     TableOutline source = table.pinned().outline();
-    Set<Long> sourceIds = new HashSet<>();
-    source.snapshots().forEach(snapshot -> sourceIds.add(snapshot.id()));
-    Set<Long> movedMillis = new HashSet<>();
-    table
-        .versionsMovedToSource(request)
-        .forEach(version -> movedMillis.add(version.lastUpdatedMillis()));
-    long parted = Long.MIN_VALUE;
-    for (long millis : target.metadataLog().values()) {
-      if (source.hasVersionAt(millis) || movedMillis.contains(millis)) {
-        parted = Math.max(parted, millis);
-      }
-    }
-    for (TableDocument.Snapshot snapshot : target.snapshots().values()) {
-      if (sourceIds.contains(snapshot.id())) {
-        parted = Math.max(parted, timeOf(snapshot));
+
+    Set<Long> beforeParting = new HashSet<>(lastCommonSnapshots(target, table, request));
+    source.snapshots().forEach(snapshot -> beforeParting.add(snapshot.parentId()));
+    source.snapshots().forEach(snapshot -> beforeParting.add(snapshot.id()));
+    // A snapshot comes after its parent and after every lower sequence number, whatever its time.
+    long sharedSequence = 0;
+    for (long id : List.copyOf(beforeParting)) {
+      TableDocument.Snapshot snapshot = target.snapshots().get(id);
+      if (snapshot != null) {
+        sharedSequence = Math.max(sharedSequence, sequenceOf(snapshot));
+        Optional<TableDocument.Snapshot> parent = target.parentOf(snapshot);
+        while (parent.isPresent() && beforeParting.add(parent.get().id())) {
+          parent = target.parentOf(parent.get());
+        }
       }
     }
     List<TableDocument.Snapshot> lost = new ArrayList<>();
     for (TableDocument.Snapshot snapshot : target.snapshots().values()) {
-      if (!sourceIds.contains(snapshot.id()) && timeOf(snapshot) >= parted) {
+      long sequence = sequenceOf(snapshot);
+      if (!beforeParting.contains(snapshot.id()) && (sequence == 0 || sequence > sharedSequence)) {
         lost.add(snapshot);
       }
     }
-    lost.sort(Comparator.comparingLong(LostCommits::timeOf));
+    lost.sort(Comparator.comparingLong(LostCommits::sequenceOf).thenComparing(LostCommits::timeOf));
     return lost;
+  }
+
+  /** The snapshots of the last version that both sides had, if its file is still at the target. */
+  private static Set<Long> lastCommonSnapshots(
+      TableDocument target, OpenTable table, MoveSettings request) {
+    Set<Long> movedMillis = new HashSet<>();
+    table
+        .versionsMovedToSource(request)
+        .forEach(version -> movedMillis.add(version.lastUpdatedMillis()));
+    return target.metadataLog().entrySet().stream()
+        .filter(
+            entry ->
+                table.pinned().outline().hasVersionAt(entry.getValue())
+                    || movedMillis.contains(entry.getValue()))
+        .map(Map.Entry::getKey)
+        .reduce((earlier, later) -> later)
+        .filter(file -> request.mappings().isTarget(file, table.sides().target()))
+        .flatMap(file -> TableVersion.tryRead(table.sides().target(), file))
+        .map(TableVersion::snapshotIds)
+        .orElse(Set.of());
+  }
+
+  private static long sequenceOf(TableDocument.Snapshot snapshot) {
+    return snapshot.fields().findNumber("sequence-number").orElse(0L);
   }
 
   private static long timeOf(TableDocument.Snapshot snapshot) {

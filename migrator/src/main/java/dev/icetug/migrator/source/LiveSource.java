@@ -49,6 +49,7 @@ public final class LiveSource implements AutoCloseable {
   private Optional<VerifyJob> sharedJob = Optional.empty();
   private @Nullable TablePointer pinned;
   private boolean refusesPlainCopy;
+  private boolean fenced;
 
   public LiveSource(SourceTables tables, TableRef ref) {
     this.tables = tables;
@@ -61,6 +62,17 @@ public final class LiveSource implements AutoCloseable {
   public LiveSource admittingPlainCopy() {
     refusesPlainCopy = false;
     return this;
+  }
+
+  /** For a source that is behind a fence, where nobody can drop or restore it. */
+  public LiveSource behindFence() {
+    fenced = true;
+    return this;
+  }
+
+  /** Whether the source's name may come to stand for another version or another table. */
+  public boolean canChange() {
+    return !fenced && !isOneVersion();
   }
 
   /** Pins the current version. The caller closes the result. */

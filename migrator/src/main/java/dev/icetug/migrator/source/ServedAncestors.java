@@ -32,11 +32,22 @@ record ServedAncestors(Storage storage, Version source) {
     List<String> files = new ArrayList<>(List.of(source.file()));
     source.outline().metadataLog().forEach(entry -> files.add(1, entry.file()));
     ServedFiles served = new ServedFiles(storage);
+    boolean hasMark = hasMark();
     return files.stream()
         .filter(file -> !Locations.name(file).equals(copy.name()))
-        .filter(file -> served.isServedFormOf(file, original))
+        // In a chain the copy may be of a server's file, whose entry was later replaced.
+        .filter(
+            file ->
+                served.isServedFormOf(file, original)
+                    || (hasMark && served.isServedFormOf(original, file)))
         .findFirst()
         .map(file -> new Version(file, OutlineReader.read(file, storage.open(file))));
+  }
+
+  /** Whether the source's folder holds both a server's files and icetug's. */
+  boolean hasMark() {
+    return ServedMark.read(storage, Locations.parent(source.file()), source.outline().uuid())
+        .isPresent();
   }
 
   /** Whether icetug is known to have left the source's entry at another version than this one. */

@@ -2,13 +2,12 @@ package dev.icetug.migrator.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.icetug.core.ErrorCode;
-import dev.icetug.core.IcetugException;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableVersion;
+import dev.icetug.migrator.state.KnownVersion;
 import dev.icetug.rewriter.PinnedTable;
-import dev.icetug.rewriter.metadata.OutlineReader;
 import dev.icetug.rewriter.metadata.TableOutline;
 import dev.icetug.rewriter.metadata.TableOutline.LogEntry;
 import dev.icetug.rewriter.metadata.TableOutline.Snapshot;
@@ -18,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Decides how a metadata file at the target relates to the source's current version. A file counts
@@ -46,42 +45,35 @@ public final class SourceHistory {
     public long written() {
       return outline.lastUpdatedMillis();
     }
+
+    /** What {@link VersionOrder} needs of it. */
+    public TableVersion place() {
+      return outline.versionIn(file);
+    }
   }
 
   private final Version source;
-  private final Function<String, Optional<TableOutline>> sourceFiles;
-
+  private final SourceFolder folder;
   private final Optional<ServedAncestors> served;
 
-  /** {@code sourceFiles} reads another metadata file of the source, unless it is gone. */
-  SourceHistory(Version source, Function<String, Optional<TableOutline>> sourceFiles) {
-    this(source, sourceFiles, Optional.empty());
-  }
-
-  private SourceHistory(
-      Version source,
-      Function<String, Optional<TableOutline>> sourceFiles,
-      Optional<ServedAncestors> served) {
-    this.served = served;
+  SourceHistory(Version source, SourceFolder folder, Optional<ServedAncestors> served) {
     this.source = source;
-    this.sourceFiles = sourceFiles;
+    this.folder = folder;
+    this.served = served;
   }
 
+  /** For a table that is not known to be a replica itself. */
   public static SourceHistory of(PinnedTable table, Storage storage) {
-    Version source = new Version(table.file(), table.outline());
-    return new SourceHistory(
-        source, file -> read(storage, file), Optional.of(new ServedAncestors(storage, source)));
+    return of(new Version(table.file(), table.outline()), storage, List::of);
   }
 
-  private static Optional<TableOutline> read(Storage storage, String file) {
-    try {
-      return Optional.of(OutlineReader.read(file, storage.open(file)));
-    } catch (IcetugException e) {
-      if (e.code().category() != ErrorCode.Category.REFUSED) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+  /** {@code published} are the versions that an earlier move put at the source. */
+  public static SourceHistory of(
+      Version source, Storage storage, Supplier<List<KnownVersion>> published) {
+    return new SourceHistory(
+        source,
+        SourceFolder.of(storage, source, published),
+        Optional.of(new ServedAncestors(storage, source)));
   }
 
   /**
@@ -116,12 +108,12 @@ public final class SourceHistory {
     return copy.name().equals(source.name())
         || source.outline().metadataLog().stream()
             .anyMatch(entry -> Locations.name(entry.file()).equals(copy.name()))
-        || hasOriginalAtSource(copy);
+        || folder.originalOf(copy).isPresent();
   }
 
   /**
    * Nessie gives every file the number zero, no log and one snapshot. Only the table's counters and
-   * times then put two versions in order.
+   * snapshots then put two versions in order.
    */
   private static boolean keepsNoOrder(Version version) {
     return MetadataFiles.numbering(version.name()) == MetadataFiles.Numbering.CATALOG
@@ -144,19 +136,49 @@ public final class SourceHistory {
         || hasCurrentNameAndTime(copy)) {
       return logged;
     }
-    boolean originalRemains = hasOriginalAtSource(copy);
+    Optional<Version> original = folder.originalOf(copy);
     boolean shownBySnapshot = wasWrittenWithSourceSnapshot(copy);
-    if (!remembered && !originalRemains && !shownBySnapshot) {
+    if (!remembered && original.isEmpty() && !shownBySnapshot) {
       return Relation.UNKNOWN;
     }
-    // Cleanup deletes the oldest files first, so one that outlives its successors was left by a
-    // restore.
-    boolean orphaned =
-        originalRemains && !shownBySnapshot && !source.outline().metadataLog().isEmpty();
-    boolean beyondLog =
-        mayHaveLedToSourceWithoutOrder(copy) || searchLog(copy) == LogSearch.FORGOTTEN;
-    boolean precedes = beyondLog && !orphaned && couldPrecedeSource(copy.outline());
-    return precedes ? Relation.EARLIER : Relation.ABANDONED;
+    LogSearch search = searchLog(source, copy);
+    boolean beyondLog = search.answer() == Answer.FORGOTTEN || mayHaveLedToSourceWithoutOrder(copy);
+    boolean abandoned =
+        !beyondLog
+            || new RestoreSigns(source, copy).areFound()
+            || (!shownBySnapshot
+                && original.isPresent()
+                && wasLeftByRestore(original.get(), search.oldest()));
+    return abandoned ? Relation.ABANDONED : Relation.EARLIER;
+  }
+
+  /**
+   * For an old version whose file is still at the source, although the log ends at the later file
+   * {@code endOfLog}. That alone is no sign of a restore: cleanup passes over the files from before
+   * it was turned on, and a replica lacks the versions that it skipped.
+   */
+  private boolean wasLeftByRestore(Version original, String endOfLog) {
+    if (source.outline().metadataLog().isEmpty() || folder.isReplicaSince().test(original)) {
+      return false;
+    }
+    Optional<Version> beforeGap = folder.highestBetween(original, Locations.name(endOfLog));
+    boolean numberedByServer = served.filter(ServedAncestors::hasMark).isPresent();
+    if (beforeGap.isPresent()
+        && !numberedByServer
+        && searchLog(beforeGap.get(), original).answer() == Answer.ABSENT) {
+      return true;
+    }
+    // Cleanup has deleted an older file and a newer one, so this one was in no log between them.
+    return cleansUp(original)
+        && cleansUp(beforeGap.orElse(original))
+        && original.outline().metadataLog().stream()
+            .limit(1)
+            .anyMatch(oldest -> folder.read(oldest.file()).isEmpty());
+  }
+
+  private static boolean cleansUp(Version version) {
+    return Boolean.parseBoolean(
+        version.outline().properties().get("write.metadata.delete-after-commit.enabled"));
   }
 
   /** What the source's metadata log alone shows. */
@@ -167,7 +189,7 @@ public final class SourceHistory {
     if (hasCurrentNameAndTime(copy)) {
       return hasOnlySourceSnapshots(copy) ? Relation.SAME : Relation.UNKNOWN;
     }
-    if (searchLog(copy) == LogSearch.FOUND) {
+    if (searchLog(source, copy).answer() == Answer.FOUND) {
       return Relation.EARLIER;
     }
     return isRenamedCopy(copy, source.written()) && hasOnlySourceSnapshots(copy)
@@ -179,7 +201,7 @@ public final class SourceHistory {
     return copy.name().equals(source.name()) && copy.written() == source.written();
   }
 
-  private enum LogSearch {
+  private enum Answer {
     FOUND,
     /** The log reaches back past the copy, and does not hold it. */
     ABSENT,
@@ -187,22 +209,26 @@ public final class SourceHistory {
     FORGOTTEN
   }
 
+  /** {@code oldest} is the last file that the search came to. */
+  private record LogSearch(Answer answer, String oldest) {}
+
   /** Each file logs only its last predecessors, so the oldest of them is read for more. */
-  private LogSearch searchLog(Version copy) {
+  private LogSearch searchLog(Version from, Version copy) {
     Set<String> visited = new HashSet<>();
-    LogEntry oldest = new LogEntry(source.file(), source.written());
-    List<LogEntry> log = source.outline().metadataLog();
+    LogEntry oldest = new LogEntry(from.file(), from.written());
+    List<LogEntry> log = from.outline().metadataLog();
     while (!log.isEmpty() && visited.add(log.get(0).file())) {
       if (log.stream().anyMatch(entry -> isCopyOf(entry, copy))) {
-        return LogSearch.FOUND;
+        return new LogSearch(Answer.FOUND, oldest.file());
       }
       oldest = log.get(0);
-      if (!isAfter(oldest, copy)) {
-        break;
+      if (log.stream().anyMatch(entry -> isNoLaterThan(entry, copy))) {
+        return new LogSearch(Answer.ABSENT, oldest.file());
       }
-      log = sourceFiles.apply(oldest.file()).map(TableOutline::metadataLog).orElse(List.of());
+      log = folder.read(oldest.file()).map(TableOutline::metadataLog).orElse(List.of());
     }
-    return isAfter(oldest, copy) ? LogSearch.FORGOTTEN : LogSearch.ABSENT;
+    return new LogSearch(
+        isNoLaterThan(oldest, copy) ? Answer.ABSENT : Answer.FORGOTTEN, oldest.file());
   }
 
   private boolean isCopyOf(LogEntry entry, Version copy) {
@@ -211,8 +237,8 @@ public final class SourceHistory {
     }
     // Some writers log another time than the file's own.
     return entry.timestampMillis() == copy.written()
-        || sourceFiles
-            .apply(entry.file())
+        || folder
+            .read(entry.file())
             .map(TableOutline::lastUpdatedMillis)
             .equals(Optional.of(copy.written()));
   }
@@ -234,23 +260,19 @@ public final class SourceHistory {
         .noneMatch(entry -> entry.timestampMillis() == version.lastUpdatedMillis());
   }
 
-  /** Goes by version numbers where the names have comparable ones, since clocks differ. */
-  private static boolean isAfter(LogEntry entry, Version copy) {
+  /** Goes by the numbers where the names have one kind, and else by the copy's own log. */
+  private static boolean isNoLaterThan(LogEntry entry, Version copy) {
     String name = Locations.name(entry.file());
     MetadataFiles.Numbering numbering = MetadataFiles.numbering(name);
     if (numbering != MetadataFiles.Numbering.NONE
         && numbering == MetadataFiles.numbering(copy.name())) {
-      return MetadataFiles.version(name) > MetadataFiles.version(copy.name());
+      return MetadataFiles.version(name) <= MetadataFiles.version(copy.name());
     }
-    return entry.timestampMillis() > copy.written();
-  }
-
-  private boolean hasOriginalAtSource(Version copy) {
-    Optional<TableOutline> original =
-        sourceFiles.apply(Locations.join(Locations.parent(source.file()), copy.name()));
-    return original.isPresent()
-        && original.get().isSameTableAs(copy.outline())
-        && original.get().lastUpdatedMillis() == copy.written();
+    return copy.outline().metadataLog().stream()
+        .anyMatch(
+            own ->
+                own.timestampMillis() == entry.timestampMillis()
+                    && Locations.name(own.file()).equals(name));
   }
 
   /**
@@ -262,46 +284,6 @@ public final class SourceHistory {
         && copy.outline().snapshots().stream()
             .anyMatch(
                 snapshot -> snapshot.timestampMillis() == copy.written() && isInSource(snapshot));
-  }
-
-  /**
-   * For a copy that the metadata log no longer reaches. False if the source's counters or snapshots
-   * suggest that it was restored to a version before the copy.
-   */
-  private boolean couldPrecedeSource(TableOutline copy) {
-    TableOutline now = source.outline();
-    if (now.lastUpdatedMillis() < copy.lastUpdatedMillis()
-        || now.lastSequenceNumber() < copy.lastSequenceNumber()
-        || now.lastColumnId() < copy.lastColumnId()
-        || now.formatVersion() < copy.formatVersion()) {
-      return false;
-    }
-    Map<Long, Snapshot> copied = new HashMap<>();
-    copy.snapshots().forEach(snapshot -> copied.put(snapshot.id(), snapshot));
-    Snapshot head = copied.get(copy.currentSnapshotId());
-    long oldestSequence =
-        copy.snapshots().stream().mapToLong(Snapshot::sequenceNumber).min().orElse(0);
-    for (Snapshot snapshot : source.outline().snapshots()) {
-      if (copied.containsKey(snapshot.id())) {
-        continue;
-      }
-      boolean reusesSequence =
-          snapshot.sequenceNumber() > 0
-              && snapshot.sequenceNumber() >= oldestSequence
-              && snapshot.sequenceNumber() <= copy.lastSequenceNumber();
-      // Where there are sequence numbers, they tell a restore from a rollback.
-      boolean bypassesHead =
-          snapshot.sequenceNumber() == 0
-              && head != null
-              && !isInSource(head)
-              && snapshot.parentId() != head.id()
-              && copied.containsKey(snapshot.parentId())
-              && !copy.refs().containsValue(snapshot.parentId());
-      if (reusesSequence || bypassesHead) {
-        return false;
-      }
-    }
-    return true;
   }
 
   private boolean hasOnlySourceSnapshots(Version copy) {

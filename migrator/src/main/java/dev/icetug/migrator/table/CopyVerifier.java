@@ -8,6 +8,7 @@ import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.core.table.ViewFile;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.proof.FileLedger;
@@ -95,7 +96,9 @@ public record CopyVerifier(
         proof.save(files, Optional.of(check), warnings);
       }
       if (check.outcome() == Verification.Outcome.PASS) {
-        if (writable && (proof.damage().isEmpty() || isNewest(copy.orElseThrow(), history))) {
+        if (writable
+            && (proof.damage().isEmpty()
+                || isNewest(sides.target(), target, copy.orElseThrow(), history))) {
           savePass(proof, check, written, warnings);
         }
         proof.warnOfDamage(warnings);
@@ -195,10 +198,19 @@ public record CopyVerifier(
   }
 
   /** An older version of the copy may not cite the file that was damaged. */
-  private static boolean isNewest(TableIdentity copy, CopyHistory history) {
+  private static boolean isNewest(
+      Storage storage, String file, TableIdentity copy, CopyHistory history) {
+    VersionOrder order = new VersionOrder(storage);
     return history.newest().orElseThrow().versions().stream()
         .noneMatch(
-            known -> known.complete() && known.lastUpdatedMillis() > copy.lastUpdatedMillis());
+            known ->
+                known.complete()
+                    && order.isLater(
+                        copy.uuid(),
+                        known.file(),
+                        known.lastUpdatedMillis(),
+                        file,
+                        copy.lastUpdatedMillis()));
   }
 
   /** Adds what {@link #compare} would read of a table to a job. */

@@ -8,6 +8,8 @@ import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.access.Permissions;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableLocator;
+import dev.icetug.core.table.TableVersion;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.source.SourceHistory.Version;
 import dev.icetug.migrator.table.MigrationSetup;
@@ -29,7 +31,7 @@ public final class Discard {
   private final MigrationSetup setup;
   private final Set<String> files;
   private Optional<String> newestFile = Optional.empty();
-  private long newestMillis = Long.MIN_VALUE;
+  private List<Version> commits = List.of();
 
   public Discard(MigrationSetup setup, TableTask task) {
     this.setup = setup;
@@ -49,7 +51,7 @@ public final class Discard {
       return;
     }
     newestFile = Optional.of(found.get(0).file());
-    newestMillis = found.stream().mapToLong(Version::written).max().orElseThrow();
+    commits = found;
   }
 
   /** The metadata files that may be discarded. */
@@ -76,9 +78,10 @@ public final class Discard {
   public void setAside(OpenTable table, TargetInspector inspector) {
     Storage target = table.sides().target();
     String folder = Locations.parent(newestFile.orElseThrow());
-    String aside = Locations.join(folder, "discarded-" + newestMillis);
+    String aside = Locations.join(folder, "discarded-" + commits.get(0).written());
     newestFile = Optional.of(Locations.join(aside, Locations.name(newestFile.orElseThrow())));
     forEachInFolder(
+        table,
         inspector,
         version -> {
           Storage alike =
@@ -91,7 +94,7 @@ public final class Discard {
           target.delete(version.file());
         });
     files.clear();
-    newestMillis = Long.MIN_VALUE;
+    commits = List.of();
   }
 
   private static void pointHintBelow(Storage target, Version version) {
@@ -115,6 +118,7 @@ public final class Discard {
   public void mark(OpenTable table, TargetInspector inspector) {
     if (!files.isEmpty()) {
       forEachInFolder(
+          table,
           inspector,
           version ->
               Permissions.writingLike(
@@ -131,19 +135,27 @@ public final class Discard {
   /**
    * Goes from the highest version down. The action must take the file out of the folder's versions.
    */
-  private void forEachInFolder(TargetInspector inspector, Consumer<Version> action) {
+  private void forEachInFolder(
+      OpenTable table, TargetInspector inspector, Consumer<Version> action) {
+    VersionOrder order = new VersionOrder(table.sides().target());
     Set<String> done = new HashSet<>();
     List<Version> highest;
     do {
       highest =
           inspector.ownCommitsInFolder().stream()
-              .filter(
-                  version -> version.written() <= newestMillis && !done.contains(version.file()))
+              .filter(version -> !done.contains(version.file()) && wasThereBefore(version, order))
               .toList();
       for (Version version : highest) {
         action.accept(version);
         done.add(version.file());
       }
     } while (!highest.isEmpty());
+  }
+
+  /** False for a commit that has arrived since the commits were looked up. */
+  private boolean wasThereBefore(Version version, VersionOrder order) {
+    TableVersion place = version.place();
+    return files.contains(version.file())
+        || commits.stream().anyMatch(commit -> !order.mayGoBeyond(place, commit.place()));
   }
 }

@@ -262,9 +262,11 @@ final class ViewMove implements WaveMember {
     if (!publish(source, copy, relation)) {
       return Optional.of(Outcome.FAILED);
     }
+    if (!isCurrent(source)) {
+      return Optional.empty();
+    }
     if (target.isPresent()
-        && !(isCurrent(source)
-            && register(target.get(), relation, cutoverTo(copy.file()), copy)
+        && !(register(target.get(), relation, cutoverTo(copy.file()), copy)
             && leaveSource(source))) {
       return Optional.empty();
     }

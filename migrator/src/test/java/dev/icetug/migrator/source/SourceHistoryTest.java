@@ -84,8 +84,13 @@ class SourceHistoryTest {
     source
         .subList(Math.max(0, source.size() - keptFiles), source.size())
         .forEach(version -> files.put(version.file(), version.outline()));
-    return new SourceHistory(
-            source.get(source.size() - 1), file -> Optional.ofNullable(files.get(file)))
+    SourceFolder folder =
+        new SourceFolder(
+            "/t",
+            file -> Optional.ofNullable(files.get(file)),
+            () -> files.keySet().stream().map(Locations::name).toList(),
+            version -> false);
+    return new SourceHistory(source.get(source.size() - 1), folder, Optional.empty())
         .relate(copy, remembered);
   }
 

@@ -2,9 +2,13 @@ package dev.icetug.rewriter.metadata;
 
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.TableVersion;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What the rewriter needs from a metadata file: its identity, and every location that it cites. */
@@ -82,6 +86,18 @@ public record TableOutline(
         List.of(),
         statistics.stream().filter(file -> file.snapshotId() == currentSnapshotId).toList(),
         properties);
+  }
+
+  public TableVersion.Counters counters() {
+    return new TableVersion.Counters(formatVersion, lastSequenceNumber, lastColumnId);
+  }
+
+  /** What orders this version, which {@code file} holds, among the table's others. */
+  public TableVersion versionIn(String file) {
+    Map<String, Long> log = new LinkedHashMap<>();
+    metadataLog.forEach(entry -> log.put(entry.file(), entry.timestampMillis()));
+    Set<Long> ids = snapshots.stream().map(Snapshot::id).collect(Collectors.toSet());
+    return new TableVersion(file, uuid, lastUpdatedMillis, Optional.of(counters()), log, ids);
   }
 
   /** Where a new metadata file of this table would be written. */

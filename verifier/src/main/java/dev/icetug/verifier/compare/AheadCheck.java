@@ -8,7 +8,10 @@ import dev.icetug.core.spill.Packer;
 import dev.icetug.core.spill.SpillSorter;
 import dev.icetug.core.spill.Unpacker;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.ServedMark;
+import dev.icetug.core.table.TableVersion;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.verifier.compare.ManifestListCheck.Pair;
 import dev.icetug.verifier.findings.Finding.Side;
 import dev.icetug.verifier.findings.FindingCode;
@@ -39,22 +42,18 @@ public final class AheadCheck {
   private final TableDocument source;
   private final TableDocument target;
 
+  /** Whether the target is a later version than the source. A copy keeps its original's time. */
+  public static boolean hasMovedOn(TableDocument source, TableDocument target, Storage storage) {
+    return target.lastUpdatedMillis() != source.lastUpdatedMillis()
+        && new VersionOrder(storage).isLater(target.version(), source.version());
+  }
+
   public AheadCheck(VerifyContext comparison, FileCheck files) {
     this.comparison = comparison;
     this.files = files;
     this.findings = comparison.findings();
     this.source = comparison.source().document();
     this.target = comparison.target().document();
-  }
-
-  /** Clocks differ, so a target that logs the source's version is later whatever its own time. */
-  public static boolean hasMovedOn(TableDocument source, TableDocument target) {
-    return target.lastUpdatedMillis() > source.lastUpdatedMillis()
-        || (target.lastUpdatedMillis() != source.lastUpdatedMillis() && logs(target, source));
-  }
-
-  private static boolean logs(TableDocument target, TableDocument source) {
-    return target.metadataLog().containsValue(source.lastUpdatedMillis());
   }
 
   /** {@code compared} are the manifests that both sides have. */
@@ -106,14 +105,13 @@ public final class AheadCheck {
     if (copy.isPresent()) {
       return compareLoggedVersion(copy.get());
     }
-    boolean logReachesBack =
-        target.metadataLog().values().stream().anyMatch(time -> time < source.lastUpdatedMillis());
+
     long lastSequence = source.root().findNumber("last-sequence-number").orElse(0L);
     boolean numberUsedTwice =
         gainedSnapshots().stream()
             .map(snapshot -> snapshot.fields().findNumber("sequence-number").orElse(0L))
             .anyMatch(number -> number > 0 && number <= lastSequence);
-    if (logReachesBack || numberUsedTwice) {
+    if (numberUsedTwice || logReachesBack()) {
       findings.target(
           FindingCode.TARGET_BEHIND,
           target.file(),
@@ -133,6 +131,23 @@ public final class AheadCheck {
     return false;
   }
 
+  /** Whether the target's log has a version from before the source's. */
+  private boolean logReachesBack() {
+    Map.Entry<String, Long> oldest =
+        target.metadataLog().entrySet().stream().findFirst().orElse(null);
+    if (oldest == null) {
+      return false;
+    }
+    String name = Locations.name(oldest.getKey());
+    String served = servedForSource().map(found -> Locations.name(found.file())).orElse("");
+    if (VersionOrder.areNumberedInOrder(name, served)) {
+      return MetadataFiles.version(name) < MetadataFiles.version(served);
+    }
+    TableVersion logged =
+        TableVersion.named(oldest.getKey(), target.version().uuid(), oldest.getValue());
+    return !new VersionOrder(comparison.target().storage()).isLater(logged, source.version());
+  }
+
   private Optional<String> loggedCopy() {
     return target.metadataLog().entrySet().stream()
         .filter(entry -> entry.getValue() == source.lastUpdatedMillis())
@@ -142,6 +157,13 @@ public final class AheadCheck {
 
   /** The copy of the source's version, if the log has the file that a server wrote in its place. */
   private Optional<String> registeredCopy() {
+    return servedForSource()
+        .filter(served -> target.metadataLog().containsKey(served.file()))
+        .map(ServedMark.Served::registered);
+  }
+
+  /** The file that a server wrote for the copy of the source's version. */
+  private Optional<ServedMark.Served> servedForSource() {
     Storage storage = comparison.target().storage();
     String uuid = target.root().findText("table-uuid").orElse("");
     return comparison
@@ -149,9 +171,9 @@ public final class AheadCheck {
             target.file(), () -> ServedMark.read(storage, Locations.parent(target.file()), uuid))
         .flatMap(mark -> mark)
         .flatMap(ServedMark::served)
-        .filter(served -> served.whole() && target.metadataLog().containsKey(served.file()))
-        .map(ServedMark.Served::registered)
-        .filter(file -> Locations.name(file).equals(Locations.name(source.file())));
+        .filter(ServedMark.Served::whole)
+        .filter(
+            served -> Locations.name(served.registered()).equals(Locations.name(source.file())));
   }
 
   /**

@@ -10,6 +10,8 @@ import dev.icetug.core.location.LocationNormalizer;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.table.GcGuard;
 import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableVersion;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.core.table.WriteProperties;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Findings;
@@ -138,8 +140,7 @@ public final class MetadataCheck {
     List<Long> log = List.copyOf(source.metadataLog().values());
     long written = target.lastUpdatedMillis();
     int version = log.lastIndexOf(written);
-    boolean beforeLog = (log.isEmpty() || written < log.get(0)) && !lacking().isEmpty();
-    if (written >= source.lastUpdatedMillis() || (version < 0 && !beforeLog)) {
+    if (written == source.lastUpdatedMillis() || (version < 0 && !isBeforeSourceLog())) {
       return false;
     }
     String commits =
@@ -152,6 +153,18 @@ public final class MetadataCheck {
         "it is %s behind the source%s"
             .formatted(commits, lacking().isEmpty() ? "" : ", and lacks " + describe(lacking())));
     return true;
+  }
+
+  /** Whether the target lacks snapshots, and is older than all that the source's log has. */
+  private boolean isBeforeSourceLog() {
+    TableVersion now = source.version();
+    TableVersion oldest =
+        now.log().entrySet().stream()
+            .findFirst()
+            .map(entry -> TableVersion.named(entry.getKey(), now.uuid(), entry.getValue()))
+            .orElse(now);
+    return !lacking().isEmpty()
+        && !new VersionOrder(comparison.target().storage()).isLater(target.version(), oldest);
   }
 
   private boolean reportAhead() {

@@ -8,6 +8,7 @@ import dev.icetug.core.Json;
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableVersion;
 import dev.icetug.core.table.WriterState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -217,6 +218,11 @@ public final class TableDocument {
 
   public String location() {
     return root.findText("location").orElse("");
+  }
+
+  /** What orders this version among the table's others. */
+  public TableVersion version() {
+    return TableVersion.of(file(), root, snapshots().keySet());
   }
 
   public long lastUpdatedMillis() {
