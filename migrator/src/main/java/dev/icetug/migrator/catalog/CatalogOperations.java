@@ -184,7 +184,14 @@ class CatalogOperations {
 
   /** What a name is that {@link #find} does not find, such as a view; nothing if it is free. */
   Optional<OtherEntry> describeOther(TableIdentifier name) {
-    return views(name.namespace()).contains(name) ? Optional.of(OtherEntry.VIEW) : Optional.empty();
+    try {
+      return findView(name).map(view -> OtherEntry.VIEW);
+    } catch (RuntimeException cannotLoad) {
+      // A listing needs fewer rights than a load, but its cost grows with the namespace's views.
+      return views(name.namespace()).contains(name)
+          ? Optional.of(OtherEntry.VIEW)
+          : Optional.empty();
+    }
   }
 
   /** The folders that hold the files of a table of another format. */
