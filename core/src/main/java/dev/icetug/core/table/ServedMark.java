@@ -64,7 +64,7 @@ public record ServedMark(
     }
     try {
       JsonObject json = Json.parse(storage.read(file));
-      StoredFormat.check(file, json, FORMAT, VERSION);
+      StoredFormat.checkOwn(file, json, FORMAT, VERSION);
       return Optional.of(fromJson(json));
     } catch (IOException | IllegalArgumentException e) {
       LoggerFactory.getLogger(ServedMark.class).debug("Cannot parse {}", file, e);

@@ -70,9 +70,30 @@ public record FileNote(RunRecord run, Optional<TableKey> table, List<String> fil
 
   /** Nothing for a note that has been removed. A damaged one may name any file, and is refused. */
   static Optional<FileNote> read(Storage storage, String location) {
+    try {
+      return parse(storage, location);
+    } catch (IOException | IllegalArgumentException | DateTimeException e) {
+      throw StoredFormat.unreadable(
+          location, e, "Delete it while no migrate, replicate or prune is running.");
+    }
+  }
+
+  /**
+   * Nothing for a note that has been removed or is damaged. Only a crash of its machine cuts a note
+   * short, so a damaged one is of no run that is still going.
+   */
+  static Optional<FileNote> readIfWhole(Storage storage, String location) {
+    try {
+      return parse(storage, location);
+    } catch (IOException | IllegalArgumentException | DateTimeException damaged) {
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<FileNote> parse(Storage storage, String location) throws IOException {
     try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(storage.read(location)))) {
       JsonObject json = Json.parse(in.readAllBytes());
-      StoredFormat.check(location, json, FORMAT, VERSION);
+      StoredFormat.checkOwn(location, json, FORMAT, VERSION);
       Instant time = Instant.parse(json.text("time"));
       RunRecord run =
           new RunRecord(
@@ -87,9 +108,6 @@ public record FileNote(RunRecord run, Optional<TableKey> table, List<String> fil
       Optional<TableKey> table =
           json.has("table") ? Optional.of(keyOf(json.object("table"))) : Optional.empty();
       return Optional.of(new FileNote(run, table, json.texts("files")));
-    } catch (IOException | IllegalArgumentException | DateTimeException e) {
-      throw StoredFormat.unreadable(
-          location, e, "Delete it while no migrate, replicate or prune is running.");
     } catch (IcetugException e) {
       if (e.code() != ErrorCode.MISSING_FILE) {
         throw e;

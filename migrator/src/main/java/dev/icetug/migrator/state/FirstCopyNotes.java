@@ -66,7 +66,7 @@ record FirstCopyNotes(StateFolder own, TableKey key) {
   private Optional<String> read(String file) {
     try {
       JsonObject json = Json.parse(folder().storage().read(file));
-      StoredFormat.check(file, json, FORMAT, VERSION);
+      StoredFormat.checkOwn(file, json, FORMAT, VERSION);
       return Optional.of(json.text("state"));
     } catch (IOException | IllegalArgumentException damaged) {
       return Optional.empty();

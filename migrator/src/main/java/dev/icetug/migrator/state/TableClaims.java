@@ -94,7 +94,7 @@ public final class TableClaims {
   private Optional<Claim> read(String id, boolean seenAlive) {
     try {
       JsonObject json = Json.parse(folder.storage().read(file(id)));
-      StoredFormat.check(file(id), json, FORMAT, VERSION);
+      StoredFormat.checkOwn(file(id), json, FORMAT, VERSION);
       return Optional.of(
           new Claim(
               id, Set.copyOf(json.texts("tables")), Set.copyOf(json.texts("records")), seenAlive));
