@@ -5,10 +5,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** The SQL of a view's version in one dialect, with the tables of the source that it reads. */
 public final class ViewQuery {
+  private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}_]+");
+
   private final JsonObject version;
   private final String sql;
   private final SqlDialect dialect;
@@ -74,6 +77,16 @@ public final class ViewQuery {
   /** Whether the word stands anywhere in the text, in any letter case. */
   public boolean mentions(String word) {
     return mentions(sql, word);
+  }
+
+  /** The words of the SQL, in lower case. Whatever it {@link #mentions} has only such words. */
+  public List<String> words() {
+    return wordsOf(sql);
+  }
+
+  /** The runs of letters, digits and underscores in a text, in lower case. */
+  public static List<String> wordsOf(String text) {
+    return WORD.matcher(text.toLowerCase(Locale.ROOT)).results().map(MatchResult::group).toList();
   }
 
   /** Whether the word stands in a literal, or in double quotes, which may make one. */

@@ -28,7 +28,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
@@ -70,48 +69,39 @@ final class ReplicaViews {
         views.put(replica.ref(), replica);
       }
     }
+    Preflight preflight = new Preflight(setup, states);
     Queue<ResolvedView> changed = new ConcurrentLinkedQueue<>();
     run.parallel()
         .forEach(
             views.values(),
             view ->
-                attempt(view, () -> resolveIfChanged(setup, states, view).ifPresent(changed::add)));
-    ViewMigration migration = new ViewMigration(setup, states, run.parallel());
+                attempt(
+                    view, () -> resolveIfChanged(setup, preflight, view).ifPresent(changed::add)));
+    if (changed.isEmpty()) {
+      return;
+    }
+    Map<TableIdentifier, ReplicaHealth> byName = new HashMap<>();
+    for (Replica replica : replicas) {
+      replica.ref().identifier().ifPresent(name -> byName.put(name, replica.health()));
+    }
+    Predicate<TableIdentifier> moved = name -> requireNonNull(byName.get(name)).hasSucceeded();
+    Predicate<TableIdentifier> starting = moved.negate().and(hasPhase(byName, Phase.STARTING));
+    Predicate<TableIdentifier> failing = moved.negate().and(hasPhase(byName, Phase.FAILING));
+    ViewMigration migration = new ViewMigration(setup, states, byName.keySet(), run.parallel());
     for (List<ResolvedView> group : migration.inOrder(List.copyOf(changed))) {
-      Set<TableIdentifier> starting =
-          names(
-              replicas,
-              replica -> !isReadable(replica) && replica.health().phase() == Phase.STARTING);
-      Set<TableIdentifier> failing =
-          names(
-              replicas,
-              replica -> !isReadable(replica) && replica.health().phase() == Phase.FAILING);
-      Set<TableIdentifier> moved = names(replicas, ReplicaViews::isReadable);
       for (ResolvedView view : group) {
         Replica replica = requireNonNull(views.get(view.ref()));
         if (migration.waitsInCircle(view) || migration.firstReadOf(view, starting).isEmpty()) {
-          attempt(
-              replica,
-              () ->
-                  move(
-                      replica,
-                      states,
-                      view.key(),
-                      () -> migration.move(view, moved, failing, new Warnings())));
+          Supplier<TableOutcome> move = () -> migration.move(view, moved, failing, new Warnings());
+          attempt(replica, () -> move(replica, states, view.key(), move));
         }
       }
     }
   }
 
-  private static boolean isReadable(Replica replica) {
-    return replica.health().hasSucceeded();
-  }
-
-  private static Set<TableIdentifier> names(List<Replica> replicas, Predicate<Replica> chosen) {
-    return replicas.stream()
-        .filter(chosen)
-        .flatMap(replica -> replica.ref().identifier().stream())
-        .collect(Collectors.toSet());
+  private static Predicate<TableIdentifier> hasPhase(
+      Map<TableIdentifier, ReplicaHealth> byName, Phase phase) {
+    return name -> requireNonNull(byName.get(name)).phase() == phase;
   }
 
   private void attempt(Replica replica, Runnable step) {
@@ -124,7 +114,7 @@ final class ReplicaViews {
 
   /** A name that is no longer a view's goes back to the admission. */
   private Optional<ResolvedView> resolveIfChanged(
-      MigrationSetup setup, StateStore states, Replica replica) {
+      MigrationSetup setup, Preflight preflight, Replica replica) {
     Optional<String> pointer =
         new SourceViews(setup.sides().source(), setup.catalogs().source()).find(replica.ref());
     run.damages().readIfDue(replica, setup);
@@ -137,8 +127,7 @@ final class ReplicaViews {
     }
     replica.health().doubt("The view has changed on either side, and is being examined.");
     if (pointer.isPresent()
-        && new Preflight(setup, states).resolve(replica.ref(), run.newContext(replica))
-            instanceof ResolvedView view) {
+        && preflight.resolve(replica.ref(), run.newContext(replica)) instanceof ResolvedView view) {
       return Optional.of(view);
     }
     replica.forgetTask();

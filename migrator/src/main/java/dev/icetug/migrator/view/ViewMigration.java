@@ -22,12 +22,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Moves the views of one run, each after the tables and views that it reads. */
 public final class ViewMigration {
   private final MigrationSetup setup;
   private final StateStore states;
+  private final EntryNames names;
   private final Parallel parallel;
   private final Map<TableRef, ViewReferences> references = new ConcurrentHashMap<>();
 
@@ -39,9 +41,17 @@ public final class ViewMigration {
 
   private final TargetViewSearch entries;
 
-  public ViewMigration(MigrationSetup setup, StateStore states, Parallel parallel) {
+  /**
+   * {@code names} are those of all tables and views of the run, for which a view may have to wait.
+   */
+  public ViewMigration(
+      MigrationSetup setup,
+      StateStore states,
+      Collection<TableIdentifier> names,
+      Parallel parallel) {
     this.setup = setup;
     this.states = states;
+    this.names = new EntryNames(names);
     this.parallel = parallel;
     this.entries = new TargetViewSearch(setup, parallel);
   }
@@ -51,23 +61,20 @@ public final class ViewMigration {
    * each other in a circle come last with their readers, and will fail unless one is accepted.
    */
   public List<List<ResolvedView>> inOrder(List<ResolvedView> views) {
+    WaitingViews waiting = new WaitingViews(views, this::readsOf);
     List<List<ResolvedView>> groups = new ArrayList<>();
-    List<ResolvedView> waiting = new ArrayList<>(views);
     while (!waiting.isEmpty()) {
-      List<TableIdentifier> names =
-          waiting.stream().flatMap(view -> view.ref().identifier().stream()).toList();
-      List<ResolvedView> ready =
-          waiting.stream().filter(view -> firstReadOf(view, names).isEmpty()).toList();
+      List<ResolvedView> ready = waiting.ready();
       if (ready.isEmpty()) {
-        ready = waiting.stream().filter(view -> referencesOf(view).isAccepted()).toList();
+        ready = waiting.all().stream().filter(view -> referencesOf(view).isAccepted()).toList();
         ready.forEach(view -> released.add(view.ref()));
       }
       if (ready.isEmpty()) {
-        ready = List.copyOf(waiting);
-        ready.forEach(view -> inCircle.put(view.ref(), firstReadOf(view, names).orElseThrow()));
+        ready = waiting.all();
+        ready.forEach(view -> inCircle.put(view.ref(), waiting.firstAwaitedBy(view)));
       }
       groups.add(ready);
-      waiting.removeAll(ready);
+      waiting.remove(ready);
     }
     return groups;
   }
@@ -102,8 +109,8 @@ public final class ViewMigration {
    */
   public TableOutcome move(
       ResolvedView view,
-      Collection<TableIdentifier> moved,
-      Collection<TableIdentifier> missing,
+      Predicate<TableIdentifier> moved,
+      Predicate<TableIdentifier> missing,
       Warnings warnings) {
     return Wave.alone(
         prepare(view, moved, missing, warnings), setup.request().maxWindow(), parallel);
@@ -112,8 +119,8 @@ public final class ViewMigration {
   /** Does the part of {@link #move} that needs no fence. */
   public Prepared prepare(
       ResolvedView view,
-      Collection<TableIdentifier> moved,
-      Collection<TableIdentifier> missing,
+      Predicate<TableIdentifier> moved,
+      Predicate<TableIdentifier> missing,
       Warnings warnings) {
     TableRecord record = states.open(view.key(), warnings);
     Optional<IcetugException> reason = whyItWaits(view, missing);
@@ -135,7 +142,7 @@ public final class ViewMigration {
   }
 
   private Optional<IcetugException> whyItWaits(
-      ResolvedView view, Collection<TableIdentifier> missing) {
+      ResolvedView view, Predicate<TableIdentifier> missing) {
     String name = view.ref().name();
     if (inCircle.containsKey(view.ref())) {
       return Optional.of(
@@ -158,13 +165,12 @@ public final class ViewMigration {
 
   /** Returns why the view's SQL may fail at the target. */
   private List<String> warnOfRisks(
-      ResolvedView view, Collection<TableIdentifier> moved, Warnings warnings) {
+      ResolvedView view, Predicate<TableIdentifier> moved, Warnings warnings) {
     String name = view.ref().name();
     List<String> risks =
         new ArrayList<>(
             referencesOf(view)
-                .unmovedTables(
-                    read -> moved.stream().anyMatch(table -> table.toLowerCase().equals(read))));
+                .unmovedTables(read -> names.spelledAs(read).stream().anyMatch(moved)));
     risks.addAll(referencesOf(view).readsThroughOtherCatalogs());
     risks.forEach(risk -> warnings.add(Warnings.Code.VIEW_READS_UNMOVED, name, risk));
     if (referencesOf(view).isAccepted() && !referencesOf(view).hasGivenSql()) {
@@ -177,12 +183,16 @@ public final class ViewMigration {
     return risks;
   }
 
-  /** One of these tables and views that the view reads, apart from itself. */
+  /** One of the chosen tables and views that the view reads. */
   public Optional<TableIdentifier> firstReadOf(
-      ResolvedView view, Collection<TableIdentifier> names) {
-    return names.stream()
-        .filter(referencesOf(view).mayRead())
-        .filter(name -> !view.ref().identifier().equals(Optional.of(name)))
-        .findFirst();
+      ResolvedView view, Predicate<TableIdentifier> chosen) {
+    return readsOf(view).stream().filter(chosen).findFirst();
+  }
+
+  /** The run's tables and views that the view may read, apart from itself. */
+  private Set<TableIdentifier> readsOf(ResolvedView view) {
+    Set<TableIdentifier> read = referencesOf(view).mayReadOf(names);
+    view.ref().identifier().ifPresent(read::remove);
+    return read;
   }
 }

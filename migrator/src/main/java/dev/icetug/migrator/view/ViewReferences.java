@@ -17,7 +17,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.slf4j.LoggerFactory;
 
@@ -65,16 +64,17 @@ final class ViewReferences {
   }
 
   /**
-   * Whether the view may read an entry. Engines ignore letter case, and so does this. SQL that
-   * cannot be read may read whatever it mentions.
+   * Those entries that the view may read. SQL that cannot be read may read whatever it mentions.
    */
-  Predicate<TableIdentifier> mayRead() {
-    Set<TableIdentifier> read =
-        tables.stream().map(TableIdentifier::toLowerCase).collect(Collectors.toSet());
-    return entry ->
-        read.contains(entry.toLowerCase())
-            || queries.stream()
-                .anyMatch(query -> !query.isReadable() && query.mentions(entry.name()));
+  Set<TableIdentifier> mayReadOf(EntryNames entries) {
+    Set<TableIdentifier> read = new LinkedHashSet<>();
+    tables.forEach(table -> read.addAll(entries.spelledAs(table)));
+    for (ViewQuery query : queries) {
+      if (!query.isReadable()) {
+        read.addAll(entries.mentionedIn(query));
+      }
+    }
+    return read;
   }
 
   /** Refuses names whose meaning the SQL leaves open, and the source catalog puts in doubt. */
