@@ -3,9 +3,11 @@ package dev.icetug.cli;
 import dev.icetug.cli.output.CheckText;
 import dev.icetug.cli.output.Documents;
 import dev.icetug.cli.output.FleetText;
+import dev.icetug.cli.output.VerificationText;
 import dev.icetug.core.JsonObject;
 import dev.icetug.migrator.fleet.FleetCheck;
 import dev.icetug.migrator.fleet.FleetReport;
+import dev.icetug.verifier.check.Checked;
 import dev.icetug.verifier.options.VerifyOptions;
 
 /** Prints what a check found, and gives its exit code. */
@@ -16,6 +18,11 @@ record CheckPrinter(Session session) {
     if (!report.single()) {
       FleetText fleet = new FleetText(report.rows());
       output.lines(fleet.lines(false));
+      output.lines(
+          VerificationText.slowReads(
+              report.tables().stream()
+                  .flatMap(table -> table.check().stream())
+                  .map(Checked::decoded)));
       json.put("outcome", report.outcome().label())
           .put("level", Documents.label(level))
           .put("counts", fleet.outcomes());

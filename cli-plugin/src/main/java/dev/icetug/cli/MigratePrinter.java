@@ -6,10 +6,12 @@ import dev.icetug.cli.output.MigrationPage;
 import dev.icetug.cli.output.MoveText;
 import dev.icetug.cli.output.ProofOutput;
 import dev.icetug.cli.output.SurveyText;
+import dev.icetug.cli.output.VerificationText;
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.Quantities;
 import dev.icetug.migrator.fleet.MigrationReport;
 import dev.icetug.migrator.table.TableOutcome;
+import dev.icetug.verifier.findings.Verification;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -45,8 +47,10 @@ record MigratePrinter(Session session, Function<List<TableOutcome>, List<String>
     } else {
       output.lines(dryRun ? List.of("Dry run: nothing was written.") : List.of());
       output.lines(fleet.lines(dryRun));
-      ProofOutput.line(tables.stream().flatMap(table -> table.verification().stream()).toList())
-          .ifPresent(line -> output.lines(List.of(line)));
+      List<Verification> verified =
+          tables.stream().flatMap(table -> table.verification().stream()).toList();
+      ProofOutput.line(verified).ifPresent(line -> output.lines(List.of(line)));
+      output.lines(VerificationText.slowReads(verified.stream().map(Verification::decoded)));
     }
 
     tables.forEach(table -> output.lines(MoveText.remarks(table, dryRun)));

@@ -22,6 +22,11 @@ record VerifyPrinter(Session session) {
     Output output = new Output(session);
     FleetText fleet = new FleetText(verdict.fleet().rows());
     output.lines(fleet.lines(false));
+    output.lines(
+        VerificationText.slowReads(
+            verdict.tables().stream()
+                .flatMap(table -> table.verification().stream())
+                .map(Verification::decoded)));
     output.lines(VerificationText.deletionOfAll(verdict.deletion()));
     page.write(() -> VerificationPage.of(verdict));
     output.document(

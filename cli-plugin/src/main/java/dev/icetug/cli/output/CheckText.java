@@ -10,6 +10,7 @@ import dev.icetug.verifier.options.VerifyOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The check of one table by itself, as text, as JSON and as part of a page. */
 public record CheckText(Checked check) {
@@ -51,6 +52,7 @@ public record CheckText(Checked check) {
                 lines.add(
                     "Rows: read %s in the current snapshot, with its deletes applied."
                         .formatted(Quantities.number(rows))));
+    lines.addAll(VerificationText.slowReads(Stream.of(check.decoded())));
     return lines;
   }
 
@@ -77,6 +79,7 @@ public record CheckText(Checked check) {
     json.values().putAll(Documents.totals(check.totals()).values());
     return json.put("files_read", check.filesRead())
         .put("files_with_checksums", check.filesWithChecksums())
+        .put("rows_decoded", check.decoded().toJson())
         .put("finding_counts", counts)
         .put("findings", Documents.findings(check.findings(), Wording.OF_ONE_TABLE));
   }

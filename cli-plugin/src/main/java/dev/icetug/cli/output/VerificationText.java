@@ -1,6 +1,7 @@
 package dev.icetug.cli.output;
 
 import dev.icetug.core.BoundedGroups;
+import dev.icetug.core.Lines;
 import dev.icetug.core.Quantities;
 import dev.icetug.verifier.findings.Deletion;
 import dev.icetug.verifier.findings.Finding;
@@ -12,14 +13,17 @@ import dev.icetug.verifier.findings.Verification.Totals;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.options.VerifyOptions.Level;
 import dev.icetug.verifier.rows.Decoded;
+import dev.icetug.verifier.rows.SlowReads;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A verification in words, for the terminal and for the report. */
 public final class VerificationText {
@@ -101,6 +105,7 @@ public final class VerificationText {
               .formatted(
                   Quantities.count(result.rowChecks().size(), "snapshot"), covered(result.rows())));
       lines.add(decoded(result.decoded()));
+      lines.addAll(slowReads(Stream.of(result.decoded())));
     }
     if (!result.bytes().reused().plus(result.rows().reused()).equals(Reuse.NONE)) {
       ProofOutput.line(List.of(result)).ifPresent(lines::add);
@@ -126,6 +131,27 @@ public final class VerificationText {
     return "Decoded: %s (%s)%s."
         .formatted(
             Quantities.count(decoded.files(), "file"), Quantities.bytes(decoded.bytes()), shared);
+  }
+
+  /** One line for all the tables of a run, or none if the fast reader took every Parquet file. */
+  public static List<String> slowReads(Stream<Decoded> tables) {
+    SlowReads slow = tables.reduce(Decoded.NOTHING, Decoded::plus).slow();
+    if (slow.files() == 0) {
+      return List.of();
+    }
+    List<String> reasons = new ArrayList<>();
+    long others = slow.files();
+    for (Map.Entry<String, Long> reason : slow.reasons().entrySet()) {
+      reasons.add(
+          "%s (%s)".formatted(Lines.single(reason.getKey()), Quantities.number(reason.getValue())));
+      others -= reason.getValue();
+    }
+    if (others > 0) {
+      reasons.add("other reasons (%s)".formatted(Quantities.number(others)));
+    }
+    return List.of(
+        "Slow reads: the fast reader left %s to Iceberg's reader: %s."
+            .formatted(Quantities.count(slow.files(), "Parquet file"), String.join("; ", reasons)));
   }
 
   private static String covered(Coverage coverage) {

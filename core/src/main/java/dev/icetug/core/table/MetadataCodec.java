@@ -76,6 +76,21 @@ public record MetadataCodec(String name) {
     }
   }
 
+  /**
+   * Why Iceberg's library cannot read such a file, since it takes the codec from the name alone.
+   */
+  public Optional<String> libraryObjection(String file) {
+    boolean namedGzip = file.endsWith(".gz.metadata.json") || file.endsWith(".metadata.json.gz");
+    if (name.equals(namedGzip ? CompressorStreamFactory.GZIP : "")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "the library expects %s under that name, and the file is %s"
+            .formatted(
+                namedGzip ? "gzip" : "plain JSON",
+                name.isEmpty() ? "plain JSON" : "compressed with " + name));
+  }
+
   public InputStream expanding(InputStream stored) throws IOException {
     if (name.isEmpty()) {
       return stored;

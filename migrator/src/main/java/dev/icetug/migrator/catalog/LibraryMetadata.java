@@ -9,7 +9,7 @@ import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.table.MetadataCodec;
 import dev.icetug.core.table.MetadataFiles;
 import java.io.IOException;
-import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.util.JsonUtil;
@@ -40,15 +40,9 @@ public final class LibraryMetadata {
    */
   public static void requireLoadable(String file, SeekableInput in) {
     try (in) {
-      String codec = MetadataCodec.of(file, in).name();
-      boolean namedGzip = file.endsWith(".gz.metadata.json") || file.endsWith(".metadata.json.gz");
-      if (!codec.equals(namedGzip ? CompressorStreamFactory.GZIP : "")) {
-        throw rejected(
-            file,
-            "it expects %s under that name, and the file is %s"
-                .formatted(
-                    namedGzip ? "gzip" : "plain JSON",
-                    codec.isEmpty() ? "plain JSON" : "compressed with " + codec));
+      Optional<String> objection = MetadataCodec.of(file, in).libraryObjection(file);
+      if (objection.isPresent()) {
+        throw rejected(file, objection.get());
       }
       read(file, in);
     } catch (IOException e) {

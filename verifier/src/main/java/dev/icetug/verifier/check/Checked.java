@@ -6,6 +6,7 @@ import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Findings;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.options.VerifyOptions;
+import dev.icetug.verifier.rows.Decoded;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,9 +25,10 @@ public record Checked(
     Verification.Totals totals,
     long filesRead,
     long filesWithChecksums,
+    Decoded decoded,
     List<BoundedGroups.Group<FindingCode, Finding>> findings) {
   public Checked withFindings(List<BoundedGroups.Group<FindingCode, Finding>> others) {
-    return new Checked(level, uuid, view, totals, filesRead, filesWithChecksums, others);
+    return new Checked(level, uuid, view, totals, filesRead, filesWithChecksums, decoded, others);
   }
 
   public Verification.Outcome outcome() {

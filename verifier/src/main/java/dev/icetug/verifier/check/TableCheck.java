@@ -15,6 +15,7 @@ import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.model.TableDocument.Snapshot;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.options.VerifyOptions.Level;
+import dev.icetug.verifier.rows.Decoded;
 import dev.icetug.verifier.rows.ScanPlan;
 import dev.icetug.verifier.rules.TableRules;
 import dev.icetug.verifier.table.LiveTable;
@@ -66,28 +67,28 @@ public final class TableCheck {
   private Checked check(String file, FindingCode whenElsewhere) {
     Checked unread =
         new Checked(
-            level, "", false, new Totals(file, 0, 0, 0, OptionalLong.empty()), 0, 0, List.of());
-    Checked result =
-        findings
-            .read(
-                Side.TARGET,
-                file,
-                () ->
-                    ViewFile.isView(storage, file)
-                        ? checkView(ViewFile.read(storage, file), whenElsewhere)
-                        : checkTable(TableDocument.read(file, storage.open(file)), whenElsewhere))
-            .orElse(unread);
-    return new Checked(
-        level,
-        result.uuid(),
-        result.view(),
-        result.totals(),
-        result.filesRead(),
-        result.filesWithChecksums(),
-        findings.groups());
+            level,
+            "",
+            false,
+            new Totals(file, 0, 0, 0, OptionalLong.empty()),
+            0,
+            0,
+            Decoded.NOTHING,
+            List.of());
+    return findings
+        .read(
+            Side.TARGET,
+            file,
+            () ->
+                ViewFile.isView(storage, file)
+                    ? checkView(ViewFile.read(storage, file), whenElsewhere)
+                    : checkTable(TableDocument.read(file, storage.open(file)), whenElsewhere))
+        .orElse(unread)
+        .withFindings(findings.groups());
   }
 
   private Checked checkView(ViewFile view, FindingCode whenElsewhere) {
+    new LibraryCheck(storage, findings).view(view);
     PlainCopy.findByPlace(storage, view.file()).ifPresent(copy -> report(copy, whenElsewhere));
     return new Checked(
         level,
@@ -96,6 +97,7 @@ public final class TableCheck {
         new Totals(view.file(), 0, 1, view.bytes().length, OptionalLong.empty()),
         0,
         0,
+        Decoded.NOTHING,
         List.of());
   }
 
@@ -104,6 +106,7 @@ public final class TableCheck {
     if (unsupported.isPresent()) {
       throw unsupported.get();
     }
+    new LibraryCheck(storage, findings).table(document);
     Optional<PlainCopy> copy =
         findings
             .read(
@@ -139,6 +142,7 @@ public final class TableCheck {
           totals,
           files.filesRead(),
           files.filesWithChecksums(),
+          table.decoded(),
           List.of());
     }
   }

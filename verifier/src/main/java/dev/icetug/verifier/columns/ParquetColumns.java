@@ -53,11 +53,11 @@ public final class ParquetColumns {
   /**
    * Reads the row groups whose midpoints lie in a range of bytes.
    *
-   * @return false if the file is unusual or damaged. Iceberg's reader must then decide what it
-   *     holds, and any rows that were passed on count for nothing
+   * @return the reason, if it gives up on a file that is unusual or damaged. Iceberg's reader must
+   *     then decide what it holds, and any rows that were passed on count for nothing
    * @throws IcetugException if the storage failed
    */
-  public static boolean read(
+  public static Optional<String> read(
       StreamedFile file, long start, long end, RowShape shape, HashedRows rows) {
     ParquetReadOptions.Builder options =
         StreamedFile.parquetOptions()
@@ -65,14 +65,15 @@ public final class ParquetColumns {
             .withCodecFactory(new WholeZstdPages(StreamedFile.parquetCodecs()));
     try (ParquetFileReader reader = file.openParquet(options)) {
       new ParquetColumns(reader.getFileMetaData().getSchema(), shape).read(reader, rows);
-      return true;
+      return Optional.empty();
     } catch (IOException | RuntimeException | LinkageError e) {
       Optional<IcetugException> diagnosed = IcetugException.diagnosed(e);
       if (diagnosed.isPresent()) {
         throw diagnosed.get();
       }
       logFallback(file.location(), e);
-      return false;
+      return Optional.of(
+          e instanceof NotCovered ? IcetugException.reason(e) : "reading it by columns failed");
     }
   }
 

@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.zip.CRC32;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
@@ -68,11 +71,20 @@ public final class AvroBlocks {
   }
 
   Block next() throws IOException {
+    Block block = nextOfData();
+    if (block.records() > block.plain().length) {
+      throw new IOException("a block counts more records than it has bytes");
+    }
+    return block;
+  }
+
+  /** A data file's records take no bytes if all of their fields have the type null. */
+  private Block nextOfData() throws IOException {
     long records = numbers.readLong();
     byte[] stored = readBytes();
     expectSync();
     byte[] plain = expand(stored);
-    if (records < 0 || records > plain.length) {
+    if (records < 0 || (records > plain.length && plain.length > 0)) {
       throw new IOException("a block counts more records than it has bytes");
     }
     return new Block(records, plain);
@@ -96,9 +108,36 @@ public final class AvroBlocks {
   public long countExpandedRecords() throws IOException {
     long records = 0;
     while (hasNext()) {
-      records += next().records();
+      records += nextOfData().records();
     }
     return records;
+  }
+
+  /** Throws unless each remaining block holds exactly its records, in the file's own schema. */
+  public void decodeRecords() throws IOException {
+    Schema schema =
+        new Schema.Parser(NameValidator.NO_VALIDATION)
+            .setValidateDefaults(false)
+            .parse(header("avro.schema").orElseThrow(() -> new IOException("it has no schema")));
+    while (hasNext()) {
+      Block block = nextOfData();
+      BinaryDecoder values = DecoderFactory.get().binaryDecoder(block.plain(), null);
+      // One record shows whether records can take no bytes.
+      for (long left = Math.min(block.records(), block.plain().length + 1L); left > 0; left--) {
+        skipRecord(schema, values);
+      }
+      if (!values.isEnd()) {
+        throw new IOException("a block holds more than the records that it counts");
+      }
+    }
+  }
+
+  private static void skipRecord(Schema schema, BinaryDecoder values) throws IOException {
+    try {
+      GenericDatumReader.skip(schema, values);
+    } catch (StackOverflowError e) {
+      throw new UnsupportedOperationException("its records are nested too deeply");
+    }
   }
 
   /** Deflate has none in Avro, and that of Zstandard is optional. */

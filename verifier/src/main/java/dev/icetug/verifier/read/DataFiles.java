@@ -2,6 +2,7 @@ package dev.icetug.verifier.read;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import org.apache.parquet.crypto.ParquetCryptoRuntimeException;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** Classifies a read failure as an unsupported format or a damaged file. */
@@ -16,18 +17,32 @@ public final class DataFiles {
         "Use an engine that reads it.");
   }
 
+  public static IcetugException encrypted(String location) {
+    return new IcetugException(
+        ErrorCode.ENCRYPTED,
+        location,
+        location + " is encrypted.",
+        "Use an engine that has its keys.");
+  }
+
+  static IcetugException unknownCodec(String location, String codec) {
+    return unsupported(
+            location, "it is compressed with %s, which icetug cannot decode".formatted(codec))
+        .withNextStep(
+            "Verify it at the level bytes, or have an engine rewrite it with another codec.");
+  }
+
   public static IcetugException explain(String location, Throwable failure) {
     for (Throwable cause : IcetugException.causes(failure)) {
+      if (cause instanceof ParquetCryptoRuntimeException) {
+        return encrypted(location);
+      }
       for (CompressionCodecName codec : CompressionCodecName.values()) {
         if (cause instanceof ClassNotFoundException
             && codec != CompressionCodecName.UNCOMPRESSED
             && codec.getHadoopCompressionCodecClassName().equals(cause.getMessage())) {
-          return unsupported(
-                  location,
-                  "it is compressed with %s, which icetug cannot decode"
-                      .formatted(codec == CompressionCodecName.BROTLI ? "Brotli" : codec.name()))
-              .withNextStep(
-                  "Verify it at the level bytes, or have an engine rewrite it with another codec.");
+          return unknownCodec(
+              location, codec == CompressionCodecName.BROTLI ? "Brotli" : codec.name());
         }
       }
     }

@@ -16,7 +16,8 @@ record LimitedCodecs(CompressionCodecFactory codecs) implements CompressionCodec
 
   @Override
   public BytesInputDecompressor getDecompressor(CompressionCodecName name) {
-    return new Limited(codecs.getDecompressor(name));
+    return new Limited(
+        name == CompressionCodecName.LZ4 ? new Lz4Pages() : codecs.getDecompressor(name));
   }
 
   @Override

@@ -1,16 +1,12 @@
 package dev.icetug.verifier.read;
 
 import dev.icetug.core.io.SeekableInput;
-import dev.icetug.core.storage.hadoop.SingleFileSystem;
 import dev.icetug.verifier.model.AvroBlocks;
 import dev.icetug.verifier.model.FileEntry;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.Set;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
-import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
@@ -23,7 +19,7 @@ public final class RecordCounts {
     try {
       return switch (data.format()) {
         case "PARQUET" -> ofParquet(new StreamedFile(data.path(), in));
-        case "ORC" -> ofOrc(in);
+        case "ORC" -> ofOrc(data.path(), in);
         case "AVRO" -> new AvroBlocks(data.path(), in).countRecords();
         default -> throw DataFiles.unsupported(data.path(), "its format is " + data.format());
       };
@@ -33,9 +29,7 @@ public final class RecordCounts {
   }
 
   private static long ofParquet(StreamedFile file) throws IOException, ClassNotFoundException {
-    try (ParquetFileReader reader =
-        ParquetFileReader.open(
-            file.forParquet(), ParquetReadOptions.builder(ParquetPositions.SETTINGS).build())) {
+    try (ParquetFileReader reader = file.openParquet(StreamedFile.parquetOptions())) {
       Set<CompressionCodecName> codecs = EnumSet.noneOf(CompressionCodecName.class);
       reader
           .getRowGroups()
@@ -48,12 +42,8 @@ public final class RecordCounts {
     }
   }
 
-  static long ofOrc(SeekableInput in) throws IOException {
-    OrcFile.ReaderOptions options =
-        OrcFile.readerOptions(new Configuration(false))
-            .filesystem(SingleFileSystem.reading(in))
-            .maxLength(in.length());
-    try (Reader reader = OrcFile.createReader(SingleFileSystem.FILE, options)) {
+  static long ofOrc(String location, SeekableInput in) throws IOException {
+    try (Reader reader = OrcFiles.open(location, in)) {
       return reader.getNumberOfRows();
     }
   }

@@ -6,7 +6,6 @@ import dev.icetug.verifier.model.AvroBlocks;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.zip.CRC32;
-import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.format.DataPageHeaderV2;
@@ -16,7 +15,6 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.apache.parquet.hadoop.util.HadoopCodecs;
 
 /**
  * Reads a data or delete file to its end, and tests every checksum that its format carries. It
@@ -38,7 +36,7 @@ public final class StoredChecksums {
       return switch (format) {
         case "PARQUET" -> ofParquet(new StreamedFile(location, in));
         case "AVRO" -> ofAvro(new AvroBlocks(location, in));
-        case "ORC" -> new Result(RecordCounts.ofOrc(in), false);
+        case "ORC" -> new Result(RecordCounts.ofOrc(location, in), false);
         default -> throw DataFiles.unsupported(location, "its format is " + format);
       };
     } catch (IOException | RuntimeException | LinkageError e) {
@@ -51,11 +49,8 @@ public final class StoredChecksums {
   }
 
   private static Result ofParquet(StreamedFile file) throws IOException {
-    CompressionCodecFactory codecs =
-        new LimitedCodecs(HadoopCodecs.newFactory(ParquetPositions.SETTINGS, 0));
-    try (ParquetFileReader reader =
-        ParquetFileReader.open(
-            file.forParquet(), ParquetReadOptions.builder(ParquetPositions.SETTINGS).build())) {
+    CompressionCodecFactory codecs = StreamedFile.parquetCodecs();
+    try (ParquetFileReader reader = file.openParquet(StreamedFile.parquetOptions())) {
       boolean covered = true;
       for (BlockMetaData group : reader.getRowGroups()) {
         for (ColumnChunkMetaData column : group.getColumns()) {

@@ -6,8 +6,11 @@ import java.io.IOException;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.util.HadoopCodecs;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 
@@ -72,7 +75,23 @@ public record StreamedFile(String location, SeekableInput input) implements Inpu
   }
 
   public ParquetFileReader openParquet(ParquetReadOptions.Builder options) throws IOException {
-    return ParquetFileReader.open(forParquet(), options.build());
+    try {
+      return ParquetFileReader.open(forParquet(), options.build());
+    } catch (NullPointerException e) {
+      if (hasLaterLogicalType()) {
+        throw DataFiles.unsupported(location, "it has a logical type that is newer than icetug");
+      }
+      throw e;
+    }
+  }
+
+  /** Parquet's library parses a footer with a logical type that it lacks, and then fails on it. */
+  private boolean hasLaterLogicalType() throws IOException {
+    long footerEnd = input.length() - Integer.BYTES - ParquetFileWriter.MAGIC.length;
+    input.seek(footerEnd);
+    input.seek(footerEnd - BytesUtils.readIntLittleEndian(input));
+    return Util.readFileMetaData(input).getSchema().stream()
+        .anyMatch(field -> field.isSetLogicalType() && !field.getLogicalType().isSet());
   }
 
   /** They refuse a page that claims more than a block may hold. */

@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.Decoder;
@@ -58,6 +59,11 @@ final class AvroRowReader implements DatumReader<Record>, SupportsRowPosition {
   }
 
   private static Schema withoutEnums(Schema type) {
+    if (type.getType() == Schema.Type.STRING
+        && type.getLogicalType() instanceof LogicalTypes.Uuid) {
+      // Iceberg's reader would take the first 16 bytes of the text for the value.
+      throw new UnsupportedOperationException("it stores a UUID as text");
+    }
     Schema plain =
         switch (type.getType()) {
           case ENUM -> Schema.create(Schema.Type.STRING);

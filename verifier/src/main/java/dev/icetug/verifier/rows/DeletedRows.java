@@ -52,7 +52,8 @@ final class DeletedRows {
             .map(filter -> filter.read().table().keys().newestDeletes(filter.group()))
             .toList();
     Filter first = filters.get(0);
-    Matches matches = first.read().hash(range, first.keys(), () -> new Matches(filters, newest));
+    Matches matches =
+        first.read().hash(range, first.keys(), () -> new Matches(filters, newest)).rows();
     for (int i = 0; i < filters.size(); i++) {
       filters.get(i).deleted().or(matches.found.get(i));
     }

@@ -49,23 +49,25 @@ final class FileHasher {
         schemas.constants(file, projection.schema()));
   }
 
-  /** Returns the receiver that was given all the rows. */
-  <R extends HashedRows> R read(
+  <R extends HashedRows> Hashed<R> read(
       FileEntry file, FileScanner.Range range, Projection projection, Supplier<R> newReceiver) {
-    R rows = newReceiver.get();
-    if (readColumns(file, range, projection, rows)) {
-      return rows;
+    Optional<String> fallback = Optional.empty();
+    if (file.format().equals("PARQUET")) {
+      R rows = newReceiver.get();
+      fallback = readColumns(file, range, projection, rows);
+      if (fallback.isEmpty()) {
+        return new Hashed<>(rows, fallback);
+      }
     }
-    R again = newReceiver.get();
-    readRecords(file, range, projection, again);
-    return again;
+    R rows = newReceiver.get();
+    readRecords(file, range, projection, rows);
+    return new Hashed<>(rows, fallback);
   }
 
-  /** Returns false if the file is left to {@link #readRecords}. */
-  boolean readColumns(
+  /** Returns the reason if the Parquet file is left to {@link #readRecords}. */
+  Optional<String> readColumns(
       FileEntry file, FileScanner.Range range, Projection projection, HashedRows rows) {
-    return file.format().equals("PARQUET")
-        && scanner.scanColumns(file, range, () -> shape(file, projection), rows);
+    return scanner.scanColumns(file, range, () -> shape(file, projection), rows);
   }
 
   private RowShape shape(FileEntry file, Projection projection) {

@@ -1,7 +1,5 @@
 package dev.icetug.verifier.rows;
 
-import dev.icetug.core.ErrorCode;
-import dev.icetug.core.IcetugException;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.plan.FileKind;
 import dev.icetug.verifier.columns.HashedRows;
@@ -9,6 +7,8 @@ import dev.icetug.verifier.columns.ParquetColumns;
 import dev.icetug.verifier.columns.RowShape;
 import dev.icetug.verifier.model.FileEntry;
 import dev.icetug.verifier.read.DataFiles;
+import dev.icetug.verifier.read.OrcFiles;
+import dev.icetug.verifier.read.SecondReading;
 import dev.icetug.verifier.read.StreamedFile;
 import java.io.EOFException;
 import java.io.IOException;
@@ -29,8 +29,8 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.mapping.NameMapping;
+import org.apache.orc.Reader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,15 +87,26 @@ final class FileScanner {
         file,
         range,
         in -> {
-          try (CloseableIterable<Record> records = reader(file, in, range, projection)) {
-            records.forEach(action);
+          StreamedFile stored = new StreamedFile(file.path(), in);
+          if (!List.of("PARQUET", "ORC", "AVRO").contains(file.format())) {
+            throw DataFiles.unsupported(file.path(), "its format is " + file.format());
           }
-          return true;
+          if (in.length() == 0) {
+            throw new EOFException("it is empty");
+          }
+          try {
+            readRecords(file, stored, range, projection, action);
+            return true;
+          } catch (IOException | RuntimeException e) {
+            throw SecondReading.explain(
+                stored, file.format(), range.start(), range.lengthIn(in), e);
+          }
         });
   }
 
   /** Returns what {@link ParquetColumns#read} does. */
-  boolean scanColumns(FileEntry file, Range range, Supplier<RowShape> shape, HashedRows rows) {
+  Optional<String> scanColumns(
+      FileEntry file, Range range, Supplier<RowShape> shape, HashedRows rows) {
     return withFile(
         file,
         range,
@@ -108,17 +119,13 @@ final class FileScanner {
                 rows));
   }
 
-  private interface Scan {
-    boolean run(SeekableInput in) throws IOException;
+  private interface Scan<T> {
+    T run(SeekableInput in) throws IOException;
   }
 
-  private boolean withFile(FileEntry file, Range range, Scan scan) {
+  private <T> T withFile(FileEntry file, Range range, Scan<T> scan) {
     if (file.encrypted()) {
-      throw new IcetugException(
-          ErrorCode.ENCRYPTED,
-          file.path(),
-          file.path() + " is encrypted.",
-          "Use an engine that has the table's keys.");
+      throw DataFiles.encrypted(file.path());
     }
     long held =
         file.format().equals("AVRO")
@@ -136,38 +143,49 @@ final class FileScanner {
     }
   }
 
-  private CloseableIterable<Record> reader(
-      FileEntry file, SeekableInput in, Range range, Schema projection) throws IOException {
-    if (!List.of("PARQUET", "ORC", "AVRO").contains(file.format())) {
-      throw DataFiles.unsupported(file.path(), "its format is " + file.format());
-    }
-    if (in.length() == 0) {
-      throw new EOFException("it is empty");
-    }
+  private void readRecords(
+      FileEntry file, StreamedFile stored, Range range, Schema projection, Consumer<Record> action)
+      throws IOException {
     Map<Integer, @Nullable Object> constants =
         file.kind() == FileKind.DATA ? schemas.constants(file, projection) : new HashMap<>();
+    if (file.format().equals("PARQUET")) {
+      new ParquetRecords(projection, schemas.nameMapping(), constants)
+          .read(stored, range.start(), range.start() + range.lengthIn(stored.input()), action);
+      return;
+    }
+    try (CloseableIterable<Record> records =
+        file.format().equals("AVRO")
+            ? avro(stored, projection, constants)
+            : orc(stored, range, projection, constants)) {
+      records.forEach(action);
+    }
+  }
+
+  private CloseableIterable<Record> avro(
+      StreamedFile file, Schema projection, Map<Integer, @Nullable Object> constants) {
+    Avro.ReadBuilder avro =
+        Avro.read(file.anonymous())
+            .project(projection)
+            .reuseContainers()
+            .createResolvingReader(schema -> new AvroRowReader(schema, constants));
+    schemas.nameMapping().ifPresent(avro::withNameMapping);
+    return avro.build();
+  }
+
+  private CloseableIterable<Record> orc(
+      StreamedFile file, Range range, Schema projection, Map<Integer, @Nullable Object> constants)
+      throws IOException {
     Optional<NameMapping> mapping = schemas.nameMapping();
-    InputFile input = new StreamedFile(file.path(), in).anonymous();
-    if (file.format().equals("AVRO")) {
-      Avro.ReadBuilder avro =
-          Avro.read(input)
-              .project(projection)
-              .reuseContainers()
-              .createResolvingReader(schema -> new AvroRowReader(schema, constants));
-      mapping.ifPresent(avro::withNameMapping);
-      return avro.build();
+    Schema readable;
+    try (Reader footer = OrcFiles.open(file.location(), file.input())) {
+      readable = OrcProjection.adapt(projection, footer.getSchema(), mapping, constants);
     }
-    Schema readable =
-        file.format().equals("ORC")
-            ? OrcProjection.adapt(projection, in, mapping, constants)
-            : projection;
-    ReadBuilder<Record, ?> builder =
-        FormatModelRegistry.readBuilder(FileFormat.valueOf(file.format()), Record.class, input);
-    builder.project(readable).idToConstant(constants).split(range.start(), range.lengthIn(in));
-    if (!file.format().equals("ORC")) {
-      builder.reuseContainers();
-    }
-    mapping.ifPresent(builder::withNameMapping);
-    return builder.build();
+    ReadBuilder<Record, ?> orc =
+        FormatModelRegistry.readBuilder(FileFormat.ORC, Record.class, file.anonymous());
+    orc.project(readable)
+        .idToConstant(constants)
+        .split(range.start(), range.lengthIn(file.input()));
+    mapping.ifPresent(orc::withNameMapping);
+    return orc.build();
   }
 }

@@ -1,8 +1,5 @@
 package dev.icetug.verifier.rows;
 
-import dev.icetug.core.io.SeekableInput;
-import dev.icetug.core.storage.hadoop.SingleFileSystem;
-import java.io.IOException;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
@@ -10,15 +7,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
-import org.apache.orc.OrcFile;
-import org.apache.orc.Reader;
 import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +23,12 @@ final class OrcProjection {
   /** Returns a projection that the reader takes, and moves the defaults in use to the constants. */
   static Schema adapt(
       Schema projection,
-      SeekableInput file,
+      TypeDescription stored,
       Optional<NameMapping> mapping,
-      Map<Integer, @Nullable Object> constants)
-      throws IOException {
+      Map<Integer, @Nullable Object> constants) {
     Collection<Types.NestedField> fields = TypeUtil.indexById(projection.asStruct()).values();
     if (fields.stream().anyMatch(field -> field.initialDefault() != null)) {
-      Set<Integer> present = fieldIds(file, mapping);
+      Set<Integer> present = fieldIds(stored, mapping);
       fields.stream()
           .filter(field -> field.initialDefault() != null && !present.contains(field.fieldId()))
           .forEach(
@@ -62,28 +55,20 @@ final class OrcProjection {
         });
   }
 
-  private static Set<Integer> fieldIds(SeekableInput file, Optional<NameMapping> mapping)
-      throws IOException {
-    OrcFile.ReaderOptions options =
-        OrcFile.readerOptions(new Configuration(false))
-            .filesystem(SingleFileSystem.reading(file))
-            .maxLength(file.length());
-    try (Reader reader = OrcFile.createReader(SingleFileSystem.FILE, options)) {
-      TypeDescription schema = reader.getSchema();
-      Set<Integer> ids =
-          IntStream.rangeClosed(0, schema.getMaximumId())
-              .mapToObj(i -> schema.findSubtype(i).getAttributeValue("iceberg.id"))
-              .filter(Objects::nonNull)
-              .map(Integer::valueOf)
-              .collect(Collectors.toSet());
-      if (ids.isEmpty() && mapping.isPresent()) {
-        return schema.getFieldNames().stream()
-            .map(name -> mapping.get().find(name))
+  private static Set<Integer> fieldIds(TypeDescription schema, Optional<NameMapping> mapping) {
+    Set<Integer> ids =
+        IntStream.rangeClosed(0, schema.getMaximumId())
+            .mapToObj(i -> schema.findSubtype(i).getAttributeValue("iceberg.id"))
             .filter(Objects::nonNull)
-            .map(MappedField::id)
+            .map(Integer::valueOf)
             .collect(Collectors.toSet());
-      }
-      return ids;
+    if (ids.isEmpty() && mapping.isPresent()) {
+      return schema.getFieldNames().stream()
+          .map(name -> mapping.get().find(name))
+          .filter(Objects::nonNull)
+          .map(MappedField::id)
+          .collect(Collectors.toSet());
     }
+    return ids;
   }
 }

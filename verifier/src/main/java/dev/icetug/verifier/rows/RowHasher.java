@@ -101,10 +101,28 @@ final class RowHasher {
       }
       case MAP -> map(of(type.asMapType().keyType()), of(type.asMapType().valueType()));
       case VARIANT -> (value, out) -> variant(((Variant) value).value(), out);
-      case INTEGER, LONG -> (value, out) -> out.putLong(((Number) value).longValue());
-      case STRING -> (value, out) -> out.putString(value.toString());
+      case INTEGER, LONG -> (value, out) -> out.putLong(wholeNumber(value));
+      case STRING -> (value, out) -> out.putString(text(value));
       default -> RowHasher::scalar;
     };
+  }
+
+  /** Iceberg's readers pass on what a file holds, also where its table has another type. */
+  private static long wholeNumber(Object value) {
+    if (value instanceof Long || value instanceof Integer) {
+      return ((Number) value).longValue();
+    }
+    if (value instanceof BigDecimal decimal) {
+      return decimal.longValueExact();
+    }
+    throw new UnsupportedOperationException("a column of integers holds other values");
+  }
+
+  private static String text(Object value) {
+    if (value instanceof CharSequence || value instanceof UUID) {
+      return value.toString();
+    }
+    throw new UnsupportedOperationException("a column of strings holds other values");
   }
 
   /** Entries are summed, because a map has no order. */

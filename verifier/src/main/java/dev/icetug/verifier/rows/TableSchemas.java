@@ -77,7 +77,13 @@ final class TableSchemas {
   }
 
   Optional<NameMapping> nameMapping() {
-    return nameMappingText().map(NameMappingParser::fromJson);
+    try {
+      return nameMappingText().map(NameMappingParser::fromJson);
+    } catch (RuntimeException e) {
+      throw DataFiles.unsupported(
+          document.file(),
+          "its name mapping is not understood (%s)".formatted(IcetugException.reason(e)));
+    }
   }
 
   Optional<String> nameMappingText() {

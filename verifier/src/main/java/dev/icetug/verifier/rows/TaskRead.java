@@ -31,7 +31,7 @@ public final class TaskRead {
     return table.hasher().interpretation(task.data(), wanted);
   }
 
-  <R extends HashedRows> R hash(
+  <R extends HashedRows> Hashed<R> hash(
       FileScanner.Range range, Projection wanted, Supplier<R> newReceiver) {
     return table.hasher().read(task.data(), range, wanted, newReceiver);
   }

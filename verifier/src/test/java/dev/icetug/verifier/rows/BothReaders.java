@@ -82,7 +82,7 @@ final class BothReaders {
   /** Empty if the file is left to the other reader. */
   Optional<List<Row>> byColumns(Projection projection, FileScanner.Range range) {
     List<Row> rows = new ArrayList<>();
-    return hasher.readColumns(entry, range, projection, into(rows))
+    return hasher.readColumns(entry, range, projection, into(rows)).isEmpty()
         ? Optional.of(rows)
         : Optional.empty();
   }
