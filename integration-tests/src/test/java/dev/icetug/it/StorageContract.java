@@ -10,6 +10,7 @@ import dev.icetug.core.io.FileVersion;
 import dev.icetug.core.io.PendingFile;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.storage.FolderSearch;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.compare.VersionWatch;
 import dev.icetug.core.storage.hadoop.StoreSettings;
@@ -94,6 +95,20 @@ abstract class StorageContract {
     assertThat(storage.version(file, storage.write(file, content, WriteMode.REPLACE)))
         .isPresent()
         .isNotEqualTo(read);
+  }
+
+  @Test
+  void findsNamesByTheirBeginningAndStopsAListingAtALimit() {
+    FolderSearch search = new FolderSearch(storage, folder);
+    assertThat(search.namesIfFewerThan(1)).contains(List.of());
+    assertThat(search.namesStartingWith(List.of("v1."))).isEmpty();
+    List<String> names = List.of("00001-a", "00002-a", "00002-b", "v1.json", "v10.json");
+    names.forEach(name -> storage.write(folder + "/" + name, bytes(1), WriteMode.CREATE));
+
+    assertThat(search.namesIfFewerThan(6)).contains(names);
+    assertThat(search.namesIfFewerThan(5)).isEmpty();
+    assertThat(search.namesStartingWith(List.of("00002-", "v1.", "v2.", "00001-a")))
+        .containsExactlyInAnyOrder("00001-a", "00002-a", "00002-b", "v1.json");
   }
 
   @Test

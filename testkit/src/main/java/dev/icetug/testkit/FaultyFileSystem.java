@@ -12,6 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -20,8 +22,10 @@ import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
+import org.apache.hadoop.util.functional.RemoteIterators;
 
 /** The local disk as {@code faulty://disk/...}, with a hook that sees each call and may fail it. */
 public final class FaultyFileSystem extends RawLocalFileSystem {
@@ -33,6 +37,7 @@ public final class FaultyFileSystem extends RawLocalFileSystem {
     void before(String call, String path) throws IOException;
   }
 
+  private static final Map<String, Long> LISTED = new ConcurrentHashMap<>();
   private static volatile Hook hook = (call, path) -> {};
 
   /** Runs an action with a hook in place. */
@@ -97,6 +102,21 @@ public final class FaultyFileSystem extends RawLocalFileSystem {
       children.add(status(child));
     }
     return children.toArray(FileStatus[]::new);
+  }
+
+  /** How many entries the listings of a folder have handed over so far. */
+  public static long listedEntries(String folder) {
+    return LISTED.getOrDefault(folder, 0L);
+  }
+
+  @Override
+  public RemoteIterator<FileStatus> listStatusIterator(Path path) throws IOException {
+    return RemoteIterators.mappingRemoteIterator(
+        RemoteIterators.remoteIteratorFromArray(listStatus(path)),
+        entry -> {
+          LISTED.merge(path.toUri().getPath(), 1L, Long::sum);
+          return entry;
+        });
   }
 
   @Override

@@ -5,6 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -20,6 +21,27 @@ public interface Store extends Closeable {
 
   /** Hands over the direct children of a folder as they are found; none when it does not exist. */
   void list(String address, Consumer<FileInfo> child) throws IOException;
+
+  /** The names of any {@code limit} children of a folder, or of all if it has fewer. */
+  List<String> firstNames(String address, int limit) throws IOException;
+
+  /** The names of a folder's children that begin with any of the prefixes. */
+  default List<String> namesStartingWith(String address, List<String> prefixes) throws IOException {
+    List<String> names = new ArrayList<>();
+    list(
+        address,
+        child -> {
+          if (prefixes.stream().anyMatch(child.name()::startsWith)) {
+            names.add(child.name());
+          }
+        });
+    return names;
+  }
+
+  /** Whether {@link #namesStartingWith} finds its names without going through the others. */
+  default boolean findsByPrefix() {
+    return false;
+  }
 
   PendingFile create(String address, WriteMode mode) throws IOException;
 

@@ -7,6 +7,7 @@ import dev.icetug.core.io.Store;
 import dev.icetug.core.io.WriteMode;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -24,6 +25,11 @@ final class UnchosenStore implements Store {
 
   @Override
   public void list(String address, Consumer<FileInfo> child) {}
+
+  @Override
+  public List<String> firstNames(String address, int limit) {
+    return List.of();
+  }
 
   @Override
   public PendingFile create(String address, WriteMode mode) throws IOException {

@@ -136,7 +136,8 @@ public final class TableLocator {
     return names;
   }
 
-  private static List<String> metadataNames(Set<String> names) {
+  /** Those of a folder's names that are metadata files, and not marked as discarded. */
+  public static List<String> metadataNames(Set<String> names) {
     return names.stream()
         .filter(
             name ->

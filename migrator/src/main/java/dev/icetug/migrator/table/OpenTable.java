@@ -33,6 +33,7 @@ public final class OpenTable implements AutoCloseable {
   private final Relocation relocation;
   private final RunContext context;
   private final Optional<CatalogEntry> targetEntry;
+  private final MigrationSetup setup;
   private Optional<String> justPublished = Optional.empty();
 
   /**
@@ -40,6 +41,7 @@ public final class OpenTable implements AutoCloseable {
    * is then at least as new.
    */
   public OpenTable(MigrationSetup setup, TableTask task, LiveSource source, RunContext context) {
+    this.setup = setup;
     this.source = source;
     this.task = task;
     this.context = context;
@@ -83,6 +85,16 @@ public final class OpenTable implements AutoCloseable {
 
   public ResolvedTable table() {
     return task.table();
+  }
+
+  /** Whether a replication has opened it. */
+  public boolean isReplica() {
+    return setup.request().replica();
+  }
+
+  /** Whether a metadata file lies where the mappings send tables. */
+  public boolean isAtTarget(String file) {
+    return setup.isAtTarget(file);
   }
 
   public StoragePair sides() {
@@ -164,7 +176,32 @@ public final class OpenTable implements AutoCloseable {
     List<String> expected = new ArrayList<>(List.of(targetMetadata()));
     targetEntry.ifPresent(entry -> expected.add(entry.pointer()));
     remembered.forEach(version -> expected.add(version.file()));
-    return targetFolder().occupants(expected);
+    return folderOfCatchUp(remembered)
+        .flatMap(folder -> folder.occupants(targetFolder()))
+        .orElseGet(() -> targetFolder().occupants(expected));
+  }
+
+  /** Nothing unless the run only adds a later version to one that it knows to be published. */
+  private Optional<CatchUpFolder> folderOfCatchUp(List<KnownVersion> remembered) {
+    String folder = Locations.parent(targetMetadata());
+    if (remembered.isEmpty()
+        || justPublished.isPresent()
+        || setup.request().overwrite()
+        || setup.request().discardTargetCommits()
+        || !sides.target().features(folder).lists()) {
+      return Optional.empty();
+    }
+    KnownVersion last = remembered.get(remembered.size() - 1);
+    if (!last.complete()
+        || last.file().equals(targetMetadata())
+        || !Locations.parent(last.file()).equals(folder)) {
+      return Optional.empty();
+    }
+    Optional<String> pointer =
+        targetEntry
+            .filter(entry -> !setup.catalogs().target().orElseThrow().isFolderBased())
+            .map(CatalogEntry::pointer);
+    return Optional.of(new CatchUpFolder(sides.target(), last.file(), pointer));
   }
 
   public TargetFolder targetFolder() {

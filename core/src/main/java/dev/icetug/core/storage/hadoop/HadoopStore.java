@@ -16,6 +16,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -138,6 +139,30 @@ public final class HadoopStore implements Store {
         child.accept(info(pages.next()));
       }
     }
+  }
+
+  @Override
+  public List<String> firstNames(String address, int limit) throws IOException {
+    List<String> names = new ArrayList<>();
+    if (stat(address).filter(FileInfo::folder).isPresent()) {
+      for (RemoteIterator<FileStatus> pages = fs.listStatusIterator(path(address));
+          names.size() < limit && pages.hasNext(); ) {
+        names.add(info(pages.next()).name());
+      }
+    }
+    return names;
+  }
+
+  @Override
+  public List<String> namesStartingWith(String address, List<String> prefixes) throws IOException {
+    return fs instanceof DistributedFileSystem hdfs
+        ? HdfsNames.startingWith(hdfs, path(address), prefixes)
+        : Store.super.namesStartingWith(address, prefixes);
+  }
+
+  @Override
+  public boolean findsByPrefix() {
+    return fs instanceof DistributedFileSystem;
   }
 
   @Override

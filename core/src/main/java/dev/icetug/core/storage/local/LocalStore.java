@@ -30,6 +30,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,6 +38,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The local disk through {@code java.nio}. Hadoop's version is slow and writes side files. */
 public final class LocalStore implements Store {
@@ -126,6 +128,34 @@ public final class LocalStore implements Store {
         }
       }
     }
+  }
+
+  @Override
+  public List<String> firstNames(String address, int limit) throws IOException {
+    return names(address, name -> true, limit);
+  }
+
+  @Override
+  public List<String> namesStartingWith(String address, List<String> prefixes) throws IOException {
+    return names(address, name -> prefixes.stream().anyMatch(name::startsWith), Integer.MAX_VALUE);
+  }
+
+  /** It looks up no file, which is most of what a listing costs. */
+  private List<String> names(String address, Predicate<String> wanted, int limit)
+      throws IOException {
+    List<String> names = new ArrayList<>();
+    if (stat(address).filter(FileInfo::folder).isPresent()) {
+      try (DirectoryStream<Path> stream = Files.newDirectoryStream(path(address))) {
+        for (Iterator<Path> children = stream.iterator();
+            names.size() < limit && children.hasNext(); ) {
+          String name = children.next().getFileName().toString();
+          if (wanted.test(name)) {
+            names.add(name);
+          }
+        }
+      }
+    }
+    return names;
   }
 
   @Override

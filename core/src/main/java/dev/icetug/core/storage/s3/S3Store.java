@@ -97,6 +97,7 @@ public final class S3Store implements Store {
   public void list(String address, Consumer<FileInfo> child) {
     listPages(
         address,
+        "",
         page -> {
           page.forEach(child);
           return true;
@@ -108,6 +109,7 @@ public final class S3Store implements Store {
     List<FileInfo> children = new ArrayList<>();
     listPages(
         address,
+        "",
         page -> {
           children.addAll(page);
           return children.size() <= limit;
@@ -115,12 +117,48 @@ public final class S3Store implements Store {
     return children.size() > limit ? Optional.empty() : Optional.of(children);
   }
 
-  /** Goes on for as long as {@code wantsMore} says so of each page. */
-  private void listPages(String address, Predicate<List<FileInfo>> wantsMore) {
+  @Override
+  public List<String> firstNames(String address, int limit) {
+    List<String> names = new ArrayList<>();
+    listPages(
+        address,
+        "",
+        page -> {
+          page.forEach(child -> names.add(child.name()));
+          return names.size() < limit;
+        });
+    return names.subList(0, Math.min(limit, names.size()));
+  }
+
+  @Override
+  public List<String> namesStartingWith(String address, List<String> prefixes) {
+    List<String> names = new ArrayList<>();
+    for (String prefix : prefixes) {
+      listPages(
+          address,
+          prefix,
+          page -> {
+            page.forEach(child -> names.add(child.name()));
+            return true;
+          });
+    }
+    return names;
+  }
+
+  @Override
+  public boolean findsByPrefix() {
+    return true;
+  }
+
+  /**
+   * Lists the children whose names begin with {@code start}, for as long as {@code wantsMore} says
+   * so of each page.
+   */
+  private void listPages(String address, String start, Predicate<List<FileInfo>> wantsMore) {
     String folder = key(Locations.trim(address));
     String prefix = folder.isEmpty() ? "" : folder + "/";
     ListObjectsV2Request.Builder request =
-        bucket.requests().newListObjectsV2RequestBuilder(prefix, "/", PAGE);
+        bucket.requests().newListObjectsV2RequestBuilder(prefix + start, "/", PAGE);
     while (true) {
       List<FileInfo> children = new ArrayList<>();
       ListObjectsV2Response page = bucket.call(s3 -> s3.listObjectsV2(request.build()));
