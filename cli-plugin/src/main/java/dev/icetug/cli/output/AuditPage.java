@@ -13,6 +13,7 @@ import dev.icetug.migrator.state.ReplicaStatus;
 import dev.icetug.migrator.state.TableState;
 import dev.icetug.rewriter.metadata.RecordedSize;
 import dev.icetug.verifier.options.VerifyOptions.Level;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -111,7 +112,10 @@ public record AuditPage(RunStatus status, List<AuditEvent> events) {
             .map(
                 event ->
                     List.of(
-                        AuditRuns.time(event), event.kind().label(), event.actor(), details(event)))
+                        AuditRuns.time(event),
+                        event.kind().label(),
+                        event.actor(),
+                        details(event) + repeats(event)))
             .toList());
   }
 
@@ -160,6 +164,15 @@ public record AuditPage(RunStatus status, List<AuditEvent> events) {
       }
     }
     return levels.stream().max(Comparator.naturalOrder());
+  }
+
+  private static String repeats(AuditEvent event) {
+    return event.times() == 1
+        ? ""
+        : "; stands for %s since %s"
+            .formatted(
+                Quantities.count(event.times(), "event"),
+                event.since().truncatedTo(ChronoUnit.SECONDS));
   }
 
   private static String details(AuditEvent event) {

@@ -17,7 +17,9 @@ import dev.icetug.migrator.catalog.TemporaryName;
 import dev.icetug.migrator.claims.Owner.Standing;
 import dev.icetug.migrator.claims.TargetClaims.Taker;
 import dev.icetug.migrator.claims.TargetClaims.Target;
+import dev.icetug.migrator.state.CopyHistory.Saved;
 import dev.icetug.migrator.state.KnownVersion;
+import dev.icetug.migrator.state.Relocations;
 import dev.icetug.migrator.state.TableKey;
 import dev.icetug.migrator.state.TableState;
 import dev.icetug.verifier.spill.KeyTable;
@@ -56,6 +58,8 @@ final class TargetReading {
   private final Claims claims;
   private final Set<String> assumedUnrelated;
   private final Set<String> walked = ConcurrentHashMap.newKeySet();
+  private final Relocations relocations;
+  private final Set<String> formerRecords = new HashSet<>();
   private final Set<String> settledNotes = new HashSet<>();
   private final Map<Long, Reader> readers = new ConcurrentHashMap<>();
   private final AtomicReference<IcetugException> failure = new AtomicReference<>();
@@ -64,7 +68,11 @@ final class TargetReading {
   private final KeyTable citing = new KeyTable(0);
 
   TargetReading(
-      Target target, Map<String, Taker> takers, Set<String> assumedUnrelated, RunContext context) {
+      Target target,
+      Map<String, Taker> takers,
+      List<Saved> moreRecords,
+      Set<String> assumedUnrelated,
+      RunContext context) {
     this.area = Area.ofTarget(target.sides(), target.mappings());
     this.claims = new Claims(area);
     this.assumedUnrelated = assumedUnrelated;
@@ -79,7 +87,16 @@ final class TargetReading {
                 return Optional.empty();
               },
               context);
-      Set<TableState> states = new HashSet<>(readState(target, takers, context));
+      Set<Saved> records = new HashSet<>(readState(target, takers, context));
+      records.addAll(moreRecords);
+      this.relocations = new Relocations(records, target.sides(), target.mappings());
+      Set<TableState> states = new HashSet<>();
+      for (Saved saved : records) {
+        if (relocations.isFormer(saved)) {
+          formerRecords.add(saved.state().workFolder());
+        }
+        states.add(saved.state());
+      }
       Map<List<String>, Long> registeredMillis = new HashMap<>();
       target.catalog().ifPresent(catalog -> addCatalog(catalog, target, live, registeredMillis));
       context.parallel().forEach(states, state -> addRecord(state, target, live, registeredMillis));
@@ -115,15 +132,17 @@ final class TargetReading {
   }
 
   /** A note is settled once its move has ended, because the record then names what it published. */
-  private List<TableState> readState(Target target, Map<String, Taker> takers, RunContext context) {
-    List<TableState> states = new ArrayList<>();
-    Map<TableKey, Optional<TableState>> records = new HashMap<>();
+  private List<Saved> readState(Target target, Map<String, Taker> takers, RunContext context) {
+    List<Saved> states = new ArrayList<>();
+    Map<TableKey, Optional<Saved>> records = new HashMap<>();
     takers.forEach(
         (note, taker) -> {
-          Optional<TableState> record =
+          Optional<Saved> record =
               records.computeIfAbsent(
-                  taker.table(), key -> target.states().open(key, context.warnings()).remembered());
-          if (record.filter(state -> hasEndedSince(state.lastRun(), taker.time())).isPresent()) {
+                  taker.table(), key -> target.states().open(key, context.warnings()).saved());
+          if (record
+              .filter(saved -> hasEndedSince(saved.state().lastRun(), taker.time()))
+              .isPresent()) {
             settledNotes.add(note);
           }
         });
@@ -132,7 +151,7 @@ final class TargetReading {
     return states;
   }
 
-  private static boolean hasEndedSince(TableState.LastRun run, Instant time) {
+  static boolean hasEndedSince(TableState.LastRun run, Instant time) {
     return !run.status().equals(TableState.LastRun.RUNNING) && !run.updated().isBefore(time);
   }
 
@@ -217,6 +236,7 @@ final class TargetReading {
     Storage storage = target.sides().target();
     FileWalk walk = new FileWalk(storage, live.context().parallel());
     String name = state.source().name();
+    boolean isFormer = formerRecords.contains(state.workFolder());
     String last = versions.get(versions.size() - 1).file();
     try {
       Optional<TableIdentity> published = identity(storage, last);
@@ -225,15 +245,23 @@ final class TargetReading {
       if (registered != null) {
         if (published.orElseThrow().lastUpdatedMillis() > registered) {
           addVersion(name, storage, last, walk);
+        } else if (versions.size() > 1) {
+          // The registered version comes first, so this one was published after it, whatever its
+          // time.
+          addVersion(name, storage, last, walk.pastMissingFiles());
         }
         return;
       }
       for (FolderTables.Version newest :
           new FolderTables(storage, Locations.parent(last)).newest()) {
         if (TableIdentity.isSameTable(newest.identity().uuid(), state.source().uuid())
-            && !registeredMillis.containsKey(placeOf(newest.identity(), storage))) {
+            && !registeredMillis.containsKey(placeOf(newest.identity(), storage))
+            && !(isFormer && isLeftBehind(newest))) {
           addVersion(name, storage, newest.file(), walk);
         }
+      }
+      if (isFormer) {
+        return;
       }
       // The table's own maintenance may have expired parts of these.
       addVersion(name, storage, last, walk.pastMissingFiles());
@@ -268,7 +296,8 @@ final class TargetReading {
           try {
             for (FolderTables.Version newest : new FolderTables(storage, folder).newest()) {
               // What a sync has left of the source reads the source's files.
-              if (area.isUnderPrefix(area.folderKey(storage, newest.identity().location()))) {
+              if (area.isUnderPrefix(area.folderKey(storage, newest.identity().location()))
+                  && !isLeftBehind(newest)) {
                 addVersion(folder, storage, newest.file(), walk);
               }
             }
@@ -276,6 +305,14 @@ final class TargetReading {
             live.addUnreadable(folder, Claims.unlessFatal(e));
           }
         });
+  }
+
+  private boolean isLeftBehind(FolderTables.Version version) {
+    return relocations.isLeftBehind(version.file(), version.identity().uuid());
+  }
+
+  boolean knowsAsFormer(Saved record) {
+    return formerRecords.contains(record.state().workFolder());
   }
 
   private static Optional<TableIdentity> identity(Storage storage, String file) {

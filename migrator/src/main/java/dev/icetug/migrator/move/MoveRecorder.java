@@ -1,16 +1,27 @@
 package dev.icetug.migrator.move;
 
 import dev.icetug.copy.CopyRecorder;
+import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
+import dev.icetug.core.location.Locations;
 import dev.icetug.core.plan.PlannedFile;
+import dev.icetug.core.table.TableIdentity;
+import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.state.CopiedFiles;
 import dev.icetug.migrator.state.KnownVersion;
 import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.table.OpenTable;
+import dev.icetug.rewriter.metadata.TableOutline;
 import dev.icetug.verifier.spill.TextSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Tells pruning which files a move adds, which are the only ones that it may delete, and which
@@ -20,6 +31,7 @@ final class MoveRecorder implements CopyRecorder {
   private final OpenTable table;
   private final TableRecord record;
   private @Nullable TextSet copiedAhead;
+  private volatile boolean lookedForFormer;
 
   MoveRecorder(OpenTable table, TableRecord record) {
     this.table = table;
@@ -28,7 +40,11 @@ final class MoveRecorder implements CopyRecorder {
 
   @Override
   public void beforeCopying(List<PlannedFile> files) {
-    long version = table.pinned().outline().lastUpdatedMillis();
+    if (!lookedForFormer) {
+      lookedForFormer = true;
+      linkFormerRecords();
+    }
+    long version = versionMillis();
     record
         .copiedFiles()
         .add(
@@ -38,6 +54,47 @@ final class MoveRecorder implements CopyRecorder {
                         new CopiedFiles.Entry(
                             file.target(), sourcesOf(file), version, Optional.empty()))
                 .toList());
+  }
+
+  /**
+   * A writer's clock may be slow, and pruning must still take these files for a later version's.
+   */
+  private long versionMillis() {
+    long written = table.pinned().outline().lastUpdatedMillis();
+    List<Long> known = record.versions().stream().map(KnownVersion::lastUpdatedMillis).toList();
+    return known.isEmpty() || known.contains(written)
+        ? written
+        : Math.max(written, Collections.max(known) + 1);
+  }
+
+  /** A table whose location has changed gets a new record, and its files are in the old one. */
+  private void linkFormerRecords() {
+    String folder = Locations.parent(table.targetMetadata());
+    Map<String, String> newestByFolder = new HashMap<>();
+    for (TableOutline.LogEntry logged : table.pinned().outline().metadataLog()) {
+      table
+          .table()
+          .map()
+          .map(logged.file())
+          .ifPresent(copy -> newestByFolder.put(Locations.parent(copy), copy));
+    }
+    newestByFolder.remove(folder);
+    Set<String> earlier = new HashSet<>(newestByFolder.values());
+    table
+        .targetEntry()
+        .map(CatalogEntry::pointer)
+        .filter(file -> record.versions().isEmpty() || !Locations.parent(file).equals(folder))
+        .filter(table::isAtTarget)
+        .ifPresent(earlier::add);
+    for (String file : earlier) {
+      try {
+        TableIdentity.tryRead(table.sides().target(), file)
+            .ifPresent(copy -> record.linkFormer(copy.location()));
+      } catch (IcetugException e) {
+        // The credentials of this run need not reach the old location, whose files then stay.
+        LoggerFactory.getLogger(MoveRecorder.class).debug("Cannot follow {}", file, e);
+      }
+    }
   }
 
   private List<String> sourcesOf(PlannedFile file) {

@@ -27,7 +27,6 @@ import dev.icetug.migrator.table.TableTask;
 import dev.icetug.migrator.target.TargetInspector;
 import dev.icetug.migrator.target.TargetState;
 import dev.icetug.rewriter.RewriteResult;
-import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.mapreduce.VerifyJob;
 import java.time.Duration;
 import java.util.HashSet;
@@ -90,10 +89,10 @@ public final class TableMigration {
       MoveStaging.discardStaging(record.work(), context);
     }
     TableOutcome result = report.copy(record.copied()).build(outcome);
-    boolean onlyNew =
-        result.verification().filter(check -> check.scope() == Verification.Scope.NEW).isPresent();
-    if (request.replica() && outcome != Outcome.FAILED && onlyNew) {
-      record.dropEventsOfRoutineCatchUp();
+    if (request.replica() && outcome == Outcome.FAILED) {
+      record.foldEventsOfRetry();
+    } else if (request.replica() && result.change() == Change.CATCH_UP) {
+      record.thinEventsOfCatchUp();
     }
     result.saveTo(record);
     return result;

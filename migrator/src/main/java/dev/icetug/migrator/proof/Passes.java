@@ -16,7 +16,7 @@ record Passes(String sealId, boolean mended, List<Pass> all) {
   static final String FILE = "passes.json";
   private static final String FORMAT = "icetug-proof-passes";
   private static final int VERSION = 1;
-  private static final int KEPT = 32;
+  private static final int KEPT = 8;
 
   static Passes noneUnder(Seal seal) {
     return new Passes(seal.id(), false, List.of());

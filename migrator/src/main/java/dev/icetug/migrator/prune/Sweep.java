@@ -271,13 +271,15 @@ final class Sweep {
   }
 
   private AuditEvent pruned(Collection<Judged> files) {
-    return AuditEvent.of(
-        AuditEvent.Kind.PRUNED,
-        table.table().name(),
-        new JsonObject()
-            .put("files", (long) files.size())
-            .put("bytes", files.stream().mapToLong(Judged::size).sum())
-            .put("target_location", table.table().key().targetLocation()));
+    AuditEvent event =
+        AuditEvent.of(
+            AuditEvent.Kind.PRUNED,
+            table.table().name(),
+            new JsonObject()
+                .put("files", (long) files.size())
+                .put("bytes", files.stream().mapToLong(Judged::size).sum())
+                .put("target_location", table.table().key().targetLocation()));
+    return table.isReplica() ? event.asRoutine() : event;
   }
 
   private Judged judge(Entry recorded) {

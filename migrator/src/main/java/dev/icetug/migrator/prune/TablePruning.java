@@ -9,6 +9,8 @@ import dev.icetug.core.table.TableIdentity;
 import dev.icetug.migrator.claims.TargetClaims;
 import dev.icetug.migrator.served.ServedFiles;
 import dev.icetug.migrator.source.LiveSource;
+import dev.icetug.migrator.state.CopiedFiles;
+import dev.icetug.migrator.state.Relocations;
 import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.state.TableState;
@@ -26,6 +28,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.slf4j.LoggerFactory;
 
 /**
  * Prunes one table: finds its current version at the target, and sweeps the files that icetug
@@ -38,13 +41,10 @@ public record TablePruning(
    * counts what was deleted before it.
    */
   public PruneOutcome run(TableTask task, RunContext context) {
-    DueFiles dueFiles =
-        new DueFiles(
-            task.table(),
-            claims,
-            new TargetClaims.Target(
-                setup.sides(), setup.catalogs().target(), setup.request().mappings(), states),
-            context);
+    TargetClaims.Target reach =
+        new TargetClaims.Target(
+            setup.sides(), setup.catalogs().target(), setup.request().mappings(), states);
+    DueFiles dueFiles = new DueFiles(task.table(), claims, reach, context);
     TableRecord record = states.open(task.table().key(), context.warnings());
     try (LiveSource source = new LiveSource(setup.sources(), task.ref());
         OpenTable table = new OpenTable(setup, task, source, context)) {
@@ -65,15 +65,35 @@ public record TablePruning(
               currentSince(record, target.file()).filter(now::isAfter).orElse(now),
               request.olderThan(),
               now);
-      return new Sweep(
-              table,
-              request,
-              rule,
-              reached,
-              dueFiles,
-              () -> requireSourceTable(task),
-              record.audit())
-          .run(states.copiedFiles(task.table().key()));
+      List<CopiedFiles> copied = new ArrayList<>(states.copiedFiles(task.table().key()));
+      claims
+          .formerRecords(record, reach, context)
+          .forEach(former -> copied.add(Relocations.copiedFilesOf(former)));
+      PruneOutcome outcome =
+          new Sweep(
+                  table,
+                  request,
+                  rule,
+                  reached,
+                  dueFiles,
+                  () -> requireSourceTable(task),
+                  record.audit())
+              .run(copied);
+      if (request.deletes() && outcome.error().isEmpty()) {
+        removeSpentNotes(record, storage, reached);
+      }
+      return outcome;
+    }
+  }
+
+  /** A failure leaves more notes than needed, and must not hide what was deleted. */
+  private void removeSpentNotes(TableRecord record, Storage storage, ReachedFiles reached) {
+    try {
+      claims.removeSpentNotes(
+          record, storage, file -> reached.contains(file) || storage.file(file).isPresent());
+    } catch (IcetugException e) {
+      LoggerFactory.getLogger(TablePruning.class)
+          .debug("Cannot remove notes of {}", record.key().name(), e);
     }
   }
 

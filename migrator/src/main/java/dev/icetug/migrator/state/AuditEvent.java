@@ -135,6 +135,29 @@ public record AuditEvent(Instant time, String actor, Kind kind, JsonObject facts
     return kind == wanted || (kind == Kind.INTENDED && text("intent").equals(wanted.label()));
   }
 
+  /** Marks an event that a replica repeats, so that it is folded with those like it. */
+  public AuditEvent asRoutine() {
+    return with(kind, "routine", true);
+  }
+
+  boolean isRoutine() {
+    return facts.flag("routine");
+  }
+
+  boolean isSettledLater() {
+    return facts.flag("settled_later");
+  }
+
+  /** How many events this one stands for. */
+  public long times() {
+    return facts.findNumber("times").orElse(1L);
+  }
+
+  /** The time of the first event that this one stands for. */
+  public Instant since() {
+    return facts.findText("since").map(Instant::parse).orElse(time);
+  }
+
   AuditEvent asNewStep() {
     return asStep(UUID.randomUUID().toString());
   }

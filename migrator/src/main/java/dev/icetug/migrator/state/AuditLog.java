@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
-/** The audit record in a state folder. No event is ever changed or removed. */
+/** The audit record in a state folder. No event is removed, and only routine ones are folded. */
 public final class AuditLog {
   private final EventFiles runs;
   private final WorkFolder tables;
@@ -73,7 +73,7 @@ public final class AuditLog {
   /** What was done stands although it could not be recorded. */
   private static boolean append(EventFiles files, List<AuditEvent> events, Warnings warnings) {
     try {
-      files.append(events);
+      files.add(events);
     } catch (IcetugException e) {
       warnings.add(
           Warnings.Code.AUDIT_NOT_SAVED,

@@ -129,7 +129,7 @@ public record CopiedFiles(WorkFolder folder) {
     try (InputStream in =
         new GZIPInputStream(new ByteArrayInputStream(folder.storage().read(part)))) {
       JsonObject json = Json.parse(in.readAllBytes());
-      StoredFormat.check(part, json, FORMAT, VERSION);
+      StoredFormat.checkOwn(part, json, FORMAT, VERSION);
       return Optional.of(json.objects("files").stream().map(CopiedFiles::fromJson).toList());
     } catch (IOException | IllegalArgumentException | DateTimeException e) {
       warnings.add(

@@ -23,11 +23,13 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A folder of audit events. Each addition is a new file, so it needs no lease and works on any
- * store. Small files are merged, by writing the merged file before its parts are removed.
+ * store. Small files are merged, by writing the merged file before its parts are removed. The
+ * routine events of a replica are folded into one file, which only its replication writes.
  */
 record EventFiles(WorkFolder folder) {
   static final String SUFFIX = ".json";
 
+  private static final String ROUTINE = "routine" + SUFFIX;
   private static final String FORMAT = "icetug-audit";
   private static final int NEWEST_VERSION = 2;
   private static final int MERGED_AT_ONCE = 16;
@@ -36,24 +38,71 @@ record EventFiles(WorkFolder folder) {
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSSSSS'Z'", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
 
-  void append(List<AuditEvent> events) {
-    String unique = UUID.randomUUID().toString().substring(0, 8);
-    write(SORTABLE.format(Instant.now()) + "-" + unique + SUFFIX, events);
+  void add(List<AuditEvent> events) {
+    List<AuditEvent> single = new ArrayList<>(events);
+    if (events.stream().anyMatch(AuditEvent::isRoutine)) {
+      List<AuditEvent> routine = readRoutine();
+      // A run may have been killed after it folded an event, and before it removed the intent.
+      single.removeIf(
+          event ->
+              !event.step().isEmpty()
+                  && routine.stream().anyMatch(folded -> folded.step().equals(event.step())));
+      // Any run may settle an intent, and its figures are only planned ones.
+      List<AuditEvent> toFold =
+          single.stream().filter(event -> event.isRoutine() && !event.isSettledLater()).toList();
+      if (!toFold.isEmpty()) {
+        routine.addAll(toFold);
+        write(ROUTINE, RoutineEvents.fold(routine, Instant.now()), WriteMode.REPLACE);
+        single.removeAll(toFold);
+      }
+    }
+    if (!single.isEmpty()) {
+      write(newName(), single);
+    }
+  }
+
+  /** A damaged file is kept under another name, where readers go on warning of it. */
+  private List<AuditEvent> readRoutine() {
+    Warnings damage = new Warnings();
+    List<AuditEvent> events = new ArrayList<>(read(ROUTINE, damage).orElse(List.of()));
+    if (damage.has(Warnings.Code.AUDIT_DAMAGED)) {
+      folder
+          .storage()
+          .write(
+              folder.resolve(newName()),
+              folder.storage().read(folder.resolve(ROUTINE)),
+              WriteMode.CREATE);
+    }
+    return events;
+  }
+
+  private static String newName() {
+    return SORTABLE.format(Instant.now())
+        + "-"
+        + UUID.randomUUID().toString().substring(0, 8)
+        + SUFFIX;
+  }
+
+  void write(String name, List<AuditEvent> events) {
+    write(name, events, WriteMode.CREATE);
   }
 
   /** Version 2 is written only for the kinds that a reader of version 1 would take for damage. */
-  void write(String name, List<AuditEvent> events) {
+  private void write(String name, List<AuditEvent> events, WriteMode mode) {
     boolean firstVersion = events.stream().allMatch(event -> event.kind().isOfFirstVersion());
     JsonObject json =
         StoredFormat.header(FORMAT, firstVersion ? 1 : NEWEST_VERSION)
             .put("events", events.stream().map(AuditEvent::toJson).toList());
-    folder.storage().write(folder.resolve(name), Json.bytes(json), WriteMode.CREATE);
+    folder.storage().write(folder.resolve(name), Json.bytes(json), mode);
   }
 
   /** A failure leaves more files than needed, and loses nothing. A damaged file is left alone. */
   void compact() {
     try {
-      List<FileInfo> small = files().stream().filter(file -> file.length() < SMALL_BYTES).toList();
+      List<FileInfo> small =
+          files().stream()
+              .filter(file -> file.length() < SMALL_BYTES && !file.name().equals(ROUTINE))
+              .toList();
       if (small.size() < MERGED_AT_ONCE) {
         return;
       }
@@ -67,7 +116,7 @@ record EventFiles(WorkFolder folder) {
         }
       }
       if (merged.size() > 1) {
-        append(AuditEvent.distinct(events));
+        write(newName(), AuditEvent.distinct(events));
         merged.forEach(folder.storage()::delete);
       }
     } catch (IcetugException e) {
@@ -84,7 +133,8 @@ record EventFiles(WorkFolder folder) {
       if (part.isEmpty() && !files().contains(file)) {
         return readAll(warnings);
       }
-      part.ifPresent(events::addAll);
+      // Of two events of one step the first counts, and a folded one stands for other steps too.
+      events.addAll(file.name().equals(ROUTINE) ? 0 : events.size(), part.orElse(List.of()));
     }
     return AuditEvent.distinct(events);
   }
@@ -100,7 +150,7 @@ record EventFiles(WorkFolder folder) {
     String file = folder.resolve(name);
     try {
       JsonObject json = Json.parse(folder.storage().read(file));
-      StoredFormat.check(file, json, FORMAT, NEWEST_VERSION);
+      StoredFormat.checkOwn(file, json, FORMAT, NEWEST_VERSION);
       return Optional.of(json.objects("events").stream().map(AuditEvent::fromJson).toList());
     } catch (IOException | IllegalArgumentException | DateTimeException e) {
       warnings.add(

@@ -41,6 +41,10 @@ public final class SharedFiles {
     public Optional<FileNote> read() {
       return FileNote.read(storage, location);
     }
+
+    public void delete() {
+      storage.delete(location);
+    }
   }
 
   private final List<StateFolder> folders;
@@ -88,7 +92,7 @@ public final class SharedFiles {
     write(TAKEN, FileNote.now(Optional.empty(), files));
   }
 
-  /** The notes of all files that were ever taken up, or found to be used by others. */
+  /** The notes of the files that were taken up, or found to be used by others. */
   public List<Stored> notes() {
     return list(TAKEN);
   }
@@ -128,7 +132,7 @@ public final class SharedFiles {
     @Override
     public void close() {
       RunRecord.HELD_HERE.remove(note.run().id());
-      stored.storage().delete(stored.location());
+      stored.delete();
     }
   }
 
@@ -143,7 +147,7 @@ public final class SharedFiles {
       if (note.run().isAliveHere().orElse(note.time().plus(ABANDONED).isAfter(Instant.now()))) {
         files.addAll(note.files());
       } else {
-        stored.storage().delete(stored.location());
+        stored.delete();
       }
     }
     return files;

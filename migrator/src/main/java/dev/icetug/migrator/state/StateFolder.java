@@ -92,7 +92,11 @@ public record StateFolder(WorkFolder folder, StoragePair sides) {
   }
 
   CopiedFiles copiedFiles(TableKey key) {
-    return new CopiedFiles(folder.child("copied").child(key.fileName()));
+    return copiedFiles(key.fileName());
+  }
+
+  CopiedFiles copiedFiles(String recordName) {
+    return new CopiedFiles(folder.child("copied").child(recordName));
   }
 
   /** Nothing for a record that is absent or damaged. One from a later release is refused. */
@@ -142,7 +146,7 @@ public record StateFolder(WorkFolder folder, StoragePair sides) {
         return Optional.empty();
       }
       JsonObject json = Json.parse(folder.storage().read(file));
-      StoredFormat.check(file, json, LINK_FORMAT, LINK_VERSION);
+      StoredFormat.checkOwn(file, json, LINK_FORMAT, LINK_VERSION);
       return Optional.of(at(sides, json.text("state"), json.text("target_location")));
     } catch (IOException | IllegalArgumentException e) {
       return Optional.empty();
@@ -167,9 +171,15 @@ public record StateFolder(WorkFolder folder, StoragePair sides) {
     return recordsBesides(Set.of(), parallel);
   }
 
-  private List<CopyHistory.Saved> recordsBesides(Set<String> passedOver, Parallel parallel) {
+  /** The names of the records that are here, or to which a link leads. */
+  Set<String> recordNames() {
     Set<String> names = new LinkedHashSet<>(namesIn(TABLES));
     names.addAll(namesIn(LINKS));
+    return names;
+  }
+
+  private List<CopyHistory.Saved> recordsBesides(Set<String> passedOver, Parallel parallel) {
+    Set<String> names = recordNames();
     names.addAll(audit().recordNames());
     names.removeAll(passedOver);
     return parallel.map(List.copyOf(names), this::follow).stream()

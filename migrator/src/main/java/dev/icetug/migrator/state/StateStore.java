@@ -169,7 +169,7 @@ public final class StateStore {
   public void requireFreeElsewhere(TableKey key, RunContext context) {
     requireOnlyFirstCopies(List.of(key), context);
     for (StateFolder folder : otherFolders(key)) {
-      requireNotWorkedOn(folder, List.of(key), replica -> !replica.needsAttention());
+      requireNotWorkedOn(folder, List.of(key), ReplicaStatus::isFollowed);
     }
   }
 
@@ -335,7 +335,7 @@ public final class StateStore {
    * Every record in the fleet's folder, and in the folders that hold the records of its tables. It
    * refuses a damaged one, for a caller that must miss none.
    */
-  public List<TableState> everyTable(Parallel parallel) {
+  public List<CopyHistory.Saved> everyTable(Parallel parallel) {
     StateFolder fleet = fleetFolder();
     List<CopyHistory.Saved> records = new ArrayList<>(fleet.everyRecord(parallel));
     Set<StateFolder> others = new LinkedHashSet<>(homes.values());
@@ -344,7 +344,7 @@ public final class StateStore {
         .forEach(saved -> others.add(saved.folder()));
     others.remove(fleet);
     others.forEach(folder -> records.addAll(folder.everyRecord(parallel)));
-    return records.stream().map(CopyHistory.Saved::state).distinct().toList();
+    return records.stream().distinct().toList();
   }
 
   /**

@@ -4,6 +4,7 @@ import dev.icetug.core.Warnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * One table's part of the audit record. A step that is hard to undo is written down as an intent
@@ -109,6 +110,10 @@ public final class TableAudit {
 
   synchronized void dropUnsaved() {
     unsaved.clear();
+  }
+
+  synchronized void replaceUnsaved(UnaryOperator<AuditEvent> change) {
+    unsaved.replaceAll(change);
   }
 
   /** An intent stays for as long as its event could not be written. */

@@ -37,6 +37,7 @@ public final class TableRecord {
 
   private CopyResult copied = CopyResult.NOTHING;
   private Optional<String> serverFile = Optional.empty();
+  private boolean notedOnlyPasses = true;
   private boolean retired;
   private boolean view;
 
@@ -217,17 +218,63 @@ public final class TableRecord {
 
   /** Adds to the audit record, which is written before a retirement and with the outcome. */
   public void note(AuditEvent event) {
+    notedOnlyPasses &= event.text("outcome").equals("pass");
     audit.note(event);
   }
 
   /**
-   * A replica may catch up every few seconds for years, so only its first catch-up in each hour is
-   * recorded.
+   * A replica may catch up every few seconds for years. So only its first catch-up in each hour is
+   * recorded, as a routine event. One that found a fault, follows a failure or made the entry is
+   * recorded in full.
    */
-  public void dropEventsOfRoutineCatchUp() {
-    Instant hour = Instant.now().truncatedTo(ChronoUnit.HOURS);
-    if (remembered.isPresent() && remembered.get().lastRun().updated().isAfter(hour)) {
+  public void thinEventsOfCatchUp() {
+    TableState before = remembered.orElse(null);
+    if (before == null
+        || hadFailed()
+        || !notedOnlyPasses
+        || !before.targetEntry().equals(targetEntry)) {
+      return;
+    }
+    if (before.lastRun().updated().isAfter(Instant.now().truncatedTo(ChronoUnit.HOURS))) {
       audit.dropUnsaved();
+    } else {
+      audit.replaceUnsaved(AuditEvent::asRoutine);
+    }
+  }
+
+  /** A replica tries again every few minutes, so the checks after its first failure are folded. */
+  public void foldEventsOfRetry() {
+    if (hadFailed()) {
+      audit.replaceUnsaved(
+          event -> event.kind() == AuditEvent.Kind.VERIFIED ? event.asRoutine() : event);
+    }
+  }
+
+  private boolean hadFailed() {
+    return remembered
+        .filter(state -> state.lastRun().status().equals(TableState.LastRun.FAILED))
+        .isPresent();
+  }
+
+  /**
+   * Links this record's folder to the record that the table had while its copy lay at another
+   * location, so that pruning finds it. A record in the same folder needs no link.
+   */
+  public void linkFormer(String targetLocation) {
+    TableKey former = new TableKey(key.name(), key.uuid(), "", targetLocation);
+    if (key.uuid().isEmpty()
+        || former.fileName().equals(key.fileName())
+        || folder.follow(former.fileName()).isPresent()) {
+      return;
+    }
+    requireHeld();
+    for (String location : StateFolder.defaultsAbove(former)) {
+      Optional<CopyHistory.Saved> found =
+          StateFolder.at(folder.sides(), location, targetLocation).follow(former.fileName());
+      if (found.isPresent()) {
+        folder.link(former, found.get().folder());
+        return;
+      }
     }
   }
 
