@@ -121,8 +121,8 @@ def lag(bench: Bench) -> None:
         replication.wait_until_current(tables)
         output = run_java("BusyLake", "commit", bench.work, tables, commits).output
         figures = [line.split() for line in output.splitlines()]
-        lags = [int(value) / 1000 for name, value in figures if name == "lag"]
-        seconds = next(float(value) for name, value in figures if name == "seconds")
+        lags = [int(value) / 1000 for name, value, *_ in figures if name == "lag"]
+        seconds = next(float(value) for name, value, *_ in figures if name == "seconds")
         require(len(lags) == commits, "Not every commit arrived")
         p99 = statistics.quantiles(lags, n=100, method="inclusive")[98]
         remark = f"99th percentile {p99:.2f} s at {commits / seconds:.1f} commits a second"

@@ -13,6 +13,7 @@ import cutover
 import on_disk
 import on_s3
 import replication
+import steady
 from bench import HERE, ICETUG, Bench
 
 ON_DISK: dict[str, Callable[[Bench], object]] = {
@@ -29,6 +30,7 @@ ON_DISK: dict[str, Callable[[Bench], object]] = {
     "freeing": on_disk.freeing,
     "lag": replication.lag,
     "idle": replication.idle,
+    "steady": steady.steady,
     "window": cutover.window,
     "wave": cutover.wave,
     "state": cutover.state,

@@ -3,20 +3,11 @@ package dev.icetug.benchmarks;
 import dev.icetug.testkit.FaultyCatalog;
 import dev.icetug.testkit.TestTable;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.iceberg.PartitionSpec;
@@ -31,17 +22,14 @@ import org.apache.iceberg.jdbc.JdbcCatalog;
  */
 public final class BusyLake {
   private static final Duration BETWEEN_COMMITS = Duration.ofMillis(100);
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(25);
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
-
-  private record Commit(String table, int version, long nanos) {}
 
   private final Path folder;
   private final JdbcCatalog source;
-  private final Queue<Commit> waiting = new ConcurrentLinkedQueue<>();
+  private final Arrivals arrivals;
 
   private BusyLake(Path folder) {
     this.folder = folder;
+    this.arrivals = new Arrivals(folder);
     this.source = FaultyCatalog.connectDirectly("old", folder.resolve("old.db"));
   }
 
@@ -82,16 +70,7 @@ public final class BusyLake {
             .toList();
     // The first commit of a process loads the writers, and would be followed by a burst.
     loaded.get(0).append(0);
-    CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> commit(loaded, commits));
-    try (Connection target =
-        DriverManager.getConnection(
-            "jdbc:sqlite:" + folder.resolve("new.db") + "?busy_timeout=30000")) {
-      while (!writer.isDone() || !waiting.isEmpty()) {
-        printArrivals(target);
-        LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
-      }
-    }
-    writer.join();
+    arrivals.watch(() -> commit(loaded, commits));
   }
 
   private void commit(List<TestTable> tables, int commits) {
@@ -101,35 +80,8 @@ public final class BusyLake {
       LockSupport.parkNanos(start + count * BETWEEN_COMMITS.toNanos() - System.nanoTime());
       int number = random.nextInt(tables.size());
       TestTable table = tables.get(number).append(count + 1L);
-      waiting.add(
-          new Commit(nameOf(number).name(), versionOf(table.metadataFile()), System.nanoTime()));
+      arrivals.expect(count, nameOf(number).name(), table.metadataFile());
     }
     System.out.println("seconds " + (System.nanoTime() - start) / 1e9);
-  }
-
-  private void printArrivals(Connection target) throws SQLException {
-    Map<String, Integer> versions = new HashMap<>();
-    try (Statement query = target.createStatement();
-        ResultSet rows =
-            query.executeQuery("select table_name, metadata_location from iceberg_tables")) {
-      while (rows.next()) {
-        versions.put(rows.getString(1), versionOf(rows.getString(2)));
-      }
-    }
-    for (Iterator<Commit> commits = waiting.iterator(); commits.hasNext(); ) {
-      Commit commit = commits.next();
-      Duration lag = Duration.ofNanos(System.nanoTime() - commit.nanos());
-      if (versions.getOrDefault(commit.table(), -1) >= commit.version()) {
-        System.out.println("lag " + lag.toMillis());
-        commits.remove();
-      } else if (lag.compareTo(PATIENCE) > 0) {
-        throw new IllegalStateException(commit + " never arrived");
-      }
-    }
-  }
-
-  private static int versionOf(String metadataFile) {
-    int start = metadataFile.lastIndexOf('/') + 1;
-    return Integer.parseInt(metadataFile.substring(start, metadataFile.indexOf('-', start)));
   }
 }
