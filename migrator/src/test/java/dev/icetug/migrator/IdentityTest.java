@@ -270,11 +270,20 @@ class IdentityTest {
     relocated.append(2).append(3).append(4).append(5).expire();
     lake.source.renameTable(Lake.id("t"), Lake.id("u"));
 
-    lake.migrate(
-            lake.catalogs(), named ? Lake.named("u") : Lake.all(), lake.request(Flag.RETIRE_SOURCE))
-        .failsWith(ErrorCode.DIVERGED_TARGET);
+    Lake.Run run =
+        lake.migrate(
+            lake.catalogs(),
+            named ? Lake.named("u") : Lake.all(),
+            lake.request(Flag.RETIRE_SOURCE));
 
-    assertThat(Lake.names(lake.target)).containsExactly("t");
+    if (relocatedAt.equals("source")) {
+      run.succeeds();
+      assertThat(Lake.names(lake.target)).containsExactly("u");
+      assertThat(lake.targetIds("u")).containsExactly(1L, 2L, 3L, 4L, 5L);
+    } else {
+      run.failsWith(ErrorCode.DIVERGED_TARGET);
+      assertThat(Lake.names(lake.target)).containsExactly("t");
+    }
   }
 
   @Test

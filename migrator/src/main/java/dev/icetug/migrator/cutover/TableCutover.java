@@ -319,7 +319,7 @@ public final class TableCutover {
   }
 
   private String sourcePointer() {
-    return setup.sources().read(table.table().ref(), new Warnings()).file();
+    return table.currentSource().file();
   }
 
   private void warnOfTwoCatalogs() {

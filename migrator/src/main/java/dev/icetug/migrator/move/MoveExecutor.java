@@ -211,6 +211,7 @@ final class MoveExecutor {
       copy.endWithoutPublishing();
       return check;
     }
+    table.requireInSource();
     KnownVersion version = knownVersion(check, metadata);
     record.requireHeld();
     proof.get().passed(version, check);

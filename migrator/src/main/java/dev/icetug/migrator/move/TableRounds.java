@@ -180,7 +180,8 @@ final class TableRounds implements WaveMember {
     }
     boolean inPlace = mayBeInPlace && fence().holdsTarget(fenced);
     // A job may have created the name again, so the entry is read by the name that it has now.
-    LiveSource frozen = new LiveSource(setup.sources(), TableRef.InCatalog.named(fenced.name()));
+    LiveSource frozen =
+        new LiveSource(setup.sources(), TableRef.InCatalog.named(fenced.name())).behindFence();
     closers.add(frozen::close);
     OpenTable table =
         new OpenTable(
@@ -332,6 +333,7 @@ final class TableRounds implements WaveMember {
 
   private Round register(OpenTable table, Round round) {
     if (task.table().targetName().isEmpty()) {
+      table.requireInSource();
       return round.after(TableCutover.Result.NO_CATALOG);
     }
     context.cancellation().check();

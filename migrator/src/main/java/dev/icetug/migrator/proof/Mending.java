@@ -14,6 +14,7 @@ import dev.icetug.core.spill.Unpacker;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.compare.Contents;
 import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.migrator.state.CopyHistory;
 import dev.icetug.migrator.state.KnownVersion;
 import dev.icetug.migrator.state.StateSearch;
@@ -70,7 +71,15 @@ public final class Mending {
             .filter(KnownVersion::complete)
             .reduce((older, newer) -> newer)
             // An older version of the copy may not cite the file that was damaged.
-            .filter(newest -> newest.lastUpdatedMillis() <= copy.lastUpdatedMillis());
+            .filter(
+                newest ->
+                    !new VersionOrder(storage)
+                        .isLater(
+                            copy.uuid(),
+                            newest.file(),
+                            newest.lastUpdatedMillis(),
+                            file,
+                            copy.lastUpdatedMillis()));
     if (moved.isPresent() && proof.damage().get().isOfFileContents()) {
       compareFiles(file, moved.get(), proof);
       if (Outcome.of(findings.groups()) == Outcome.PASS && !lacksChecksum.get()) {

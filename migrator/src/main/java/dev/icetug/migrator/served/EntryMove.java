@@ -10,6 +10,8 @@ import dev.icetug.core.storage.access.Permissions;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.ServedMark;
 import dev.icetug.core.table.TableIdentity;
+import dev.icetug.core.table.TableVersion;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.CatalogTables;
 import dev.icetug.migrator.catalog.TableCatalog;
@@ -179,10 +181,15 @@ public final class EntryMove {
   }
 
   private boolean isLater(String one, String other) {
-    long written = TableIdentity.read(storage, one).lastUpdatedMillis();
-    return TableIdentity.tryRead(storage, other)
-        .filter(table -> table.lastUpdatedMillis() < written)
-        .isPresent();
+    TableVersion next = TableVersion.tryRead(storage, one).orElse(null);
+    // The numbers are what is in doubt here, so the times decide where the content does not.
+    return next != null
+        && TableVersion.tryRead(storage, other)
+            .filter(
+                held ->
+                    VersionOrder.isLaterByContent(next, held)
+                        .orElse(next.writtenMillis() > held.writtenMillis()))
+            .isPresent();
   }
 
   private boolean isDiscarded(String pointer) {

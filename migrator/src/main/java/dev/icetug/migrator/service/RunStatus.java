@@ -112,7 +112,8 @@ public record RunStatus(
   }
 
   /** Only the tables that a query covers, and that belong to the move. */
-  RunStatus within(QueryScope scope, Predicate<TableState> isOfMove) {
+  RunStatus within(QueryScope query, Predicate<TableState> isOfMove) {
+    QueryScope scope = query.among(tables, List.of());
     List<TableState> shown = tables.stream().filter(isOfMove.and(scope::covers)).toList();
     Set<String> hidden = new HashSet<>();
     tables.forEach(table -> hidden.add(table.source().name()));

@@ -3,6 +3,7 @@ package dev.icetug.migrator.state;
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.StoredFormat;
 import dev.icetug.core.Warnings;
+import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.result.Change;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.options.VerifyOptions;
@@ -152,7 +153,13 @@ public record TableState(
     StoredFormat.check(file, json, FORMAT, VERSION);
     List<JsonObject> versions =
         json.has("verified") ? List.of(json.object("verified")) : json.objects("versions");
-    String name = json.text("name");
+    // Earlier releases printed a name with a dot in a part without its quotes.
+    String name =
+        json.findText("source_entry")
+            .flatMap(TableNames::tryParse)
+            .filter(TableNames::hasDottedPart)
+            .map(TableNames::printed)
+            .orElse(json.text("name"));
     return new TableState(
         new Source(
             name,

@@ -12,6 +12,9 @@ import dev.icetug.core.table.TableIdentity;
 import dev.icetug.migrator.catalog.Candidate;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.source.LiveSource;
+import dev.icetug.migrator.source.PinnedVersionCheck;
+import dev.icetug.migrator.source.SourceHistory;
+import dev.icetug.migrator.source.TablePointer;
 import dev.icetug.migrator.state.KnownVersion;
 import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.state.TableKey;
@@ -26,14 +29,15 @@ import org.apache.iceberg.catalog.TableIdentifier;
 
 /** One version of a table, pinned, with whatever credentials the two catalogs vend for it. */
 public final class OpenTable implements AutoCloseable {
+  private final MigrationSetup setup;
   private final TableTask task;
   private final LiveSource source;
   private final StoragePair sides;
   private final PinnedTable pinned;
   private final Relocation relocation;
+  private final PinnedVersionCheck pinnedCheck;
   private final RunContext context;
   private final Optional<CatalogEntry> targetEntry;
-  private final MigrationSetup setup;
   private Optional<String> justPublished = Optional.empty();
 
   /**
@@ -62,6 +66,45 @@ public final class OpenTable implements AutoCloseable {
       throw e;
     }
     this.relocation = new Relocation(pinned, task.table().map(), sides, task.table().sideBySide());
+    this.pinnedCheck =
+        new PinnedVersionCheck(
+            setup.sources(),
+            task.ref(),
+            pinnedVersion(),
+            () -> versionsMovedToSource(setup.request()));
+  }
+
+  private SourceHistory.Version pinnedVersion() {
+    return new SourceHistory.Version(pinned.file(), pinned.outline());
+  }
+
+  /** Relates other versions to the pinned one. */
+  public SourceHistory history() {
+    return SourceHistory.of(
+        pinnedVersion(),
+        sides.source().withoutKept(),
+        () -> versionsMovedToSource(setup.request()));
+  }
+
+  /**
+   * Reads the source's pointer. It fails if the source was dropped, created again or restored since
+   * this version was pinned.
+   */
+  public TablePointer currentSource() {
+    TablePointer current = setup.sources().read(task.ref(), new Warnings());
+    boolean movedInPlace =
+        !current.file().equals(pinned.file()) && setup.isAtTarget(current.file());
+    if (source.canChange() && !movedInPlace) {
+      pinnedCheck.require(current);
+    }
+    return current;
+  }
+
+  /** Like {@link #currentSource}, for a caller that needs only its check. */
+  public void requireInSource() {
+    if (source.canChange()) {
+      currentSource();
+    }
   }
 
   private PinnedTable pin(String file) {

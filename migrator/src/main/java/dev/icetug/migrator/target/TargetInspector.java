@@ -13,6 +13,7 @@ import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.ServedMark;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.TableLocator;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.CatalogTables;
 import dev.icetug.migrator.served.ServedFiles;
@@ -27,7 +28,6 @@ import dev.icetug.migrator.table.OpenTable;
 import dev.icetug.migrator.target.TargetState.Kind;
 import dev.icetug.rewriter.metadata.OutlineReader;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -57,7 +57,7 @@ public final class TargetInspector {
     this.table = table;
     this.remembered = remembered;
     this.target = table.sides().target();
-    this.history = SourceHistory.of(table.pinned(), table.sides().source().withoutKept());
+    this.history = table.history();
   }
 
   public TargetState inspect() {
@@ -77,9 +77,7 @@ public final class TargetInspector {
       }
     }
     Optional<Found> newest =
-        versions.stream()
-            .filter(found -> !isCatalogsCopy(found.version()))
-            .max(Comparator.comparingLong(found -> found.version().written()));
+        versions.stream().filter(found -> !isCatalogsCopy(found.version())).reduce(this::later);
     FolderNeighbours neighbours = new FolderNeighbours(setup, table, occupants);
     Optional<String> fileOfOtherTable =
         neighbours.fileOfOtherTable(entry, newest.map(found -> found.version().written()));
@@ -103,6 +101,15 @@ public final class TargetInspector {
         newest.get().known(),
         entry,
         neighbours.uuids());
+  }
+
+  private Found later(Found one, Found other) {
+    if ((one.relation() == Relation.SAME) != (other.relation() == Relation.SAME)) {
+      return one.relation() == Relation.SAME ? one : other;
+    }
+    return new VersionOrder(target).isLater(other.version().place(), one.version().place())
+        ? other
+        : one;
   }
 
   private List<Found> newestVersions(TargetFolder.Occupants occupants) {
@@ -137,7 +144,7 @@ public final class TargetInspector {
       return Optional.empty();
     }
     KnownVersion last = remembered.get(remembered.size() - 1);
-    if (highest.stream().anyMatch(found -> found.version().written() >= last.lastUpdatedMillis())
+    if (highest.stream().anyMatch(found -> found.version().file().equals(last.file()))
         || target.file(last.file()).isEmpty()) {
       return Optional.empty();
     }
