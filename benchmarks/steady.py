@@ -14,13 +14,30 @@ from pathlib import Path
 from bench import Bench, java, require, run_java
 from replication import Observation, Replication, define_catalogs, migrate, observe, scaled
 
-COMMITS_PER_TABLE = 50
-COMMITS_PER_SECOND = 20
 SECOND, LAST = 1, 9
 SAMPLES_PER_TENTH = 5
 LIMIT = 1.5
 # In a shorter tenth, the ratios say more about the rhythm of the rounds than about growth.
 JUDGED_FROM_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Load:
+    """The work of the writer."""
+
+    tables: int
+    commits: int
+    per_second: int
+
+    @staticmethod
+    def of(bench: Bench) -> "Load":
+        """A tiny run only shows that the benchmark works, so its tables get fewer commits."""
+        tables = scaled(bench, 200)
+        per_table = 50 if bench.options.scale >= 0.01 else 10
+        return Load(tables, tables * per_table, per_second=min(20, tables))
+
+    def tenth_seconds(self) -> float:
+        return self.commits / self.per_second / 10
 
 
 @dataclass(frozen=True)
@@ -44,22 +61,25 @@ def kib_in(folder: Path) -> float:
     return size / 1024
 
 
-def write(bench: Bench, replication: Replication, tables: int) -> dict[int, Tenth]:
+def write(bench: Bench, replication: Replication, load: Load) -> dict[int, Tenth]:
     """Runs the writer, and takes samples as its commits arrive."""
-    commits = tables * COMMITS_PER_TABLE
-    per_tenth = commits // 10
+    per_tenth = load.commits // 10
+    per_sample = max(1, per_tenth // SAMPLES_PER_TENTH)
     tenths = {number: Tenth() for number in range(10)}
-    command = java("MaintainedLake", "commit", bench.work, tables, commits, COMMITS_PER_SECOND)
+    command = java(
+        "MaintainedLake", "commit", bench.work, load.tables, load.commits, load.per_second
+    )
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
         for line in writer.stdout or []:
             _, millis, commit = line.split()
             number, place = divmod(int(commit), per_tenth)
             tenths[number].lags.append(int(millis) / 1000)
-            if number in (SECOND, LAST) and (place + 1) % (per_tenth // SAMPLES_PER_TENTH) == 0:
+            if number in (SECOND, LAST) and (place + 1) % per_sample == 0:
                 tenths[number].states.append(kib_in(bench.work / "new/_icetug"))
                 tenths[number].heaps.append(replication.live_heap_mib())
     require(writer.returncode == 0, "The writer has failed")
-    require(sum(len(tenth.lags) for tenth in tenths.values()) == commits, "A commit never arrived")
+    arrived = sum(len(tenth.lags) for tenth in tenths.values())
+    require(arrived == load.commits, "Not every commit arrived")
     return tenths
 
 
@@ -76,14 +96,14 @@ def pruned_files(bench: Bench) -> Counter[str]:
     return files
 
 
-def await_upkeep(bench: Bench, replication: Replication, tables: int, half_time: float) -> None:
+def await_upkeep(bench: Bench, replication: Replication, load: Load, half_time: float) -> None:
     """Each table has a file from before the run, whose proof only a scrub can have renewed."""
     deadline = time.monotonic() + 60
     while True:
         proofs = replication.values("oldest_proof_timestamp_seconds")
-        scrubbed = len(proofs) == tables and min(proofs) > half_time
+        scrubbed = len(proofs) == load.tables and min(proofs) > half_time
         files = pruned_files(bench)
-        pruned = len(files) == tables and files.total() >= tables * COMMITS_PER_TABLE
+        pruned = len(files) == load.tables and files.total() >= load.commits
         if scrubbed and pruned:
             return
         if time.monotonic() > deadline:
@@ -94,8 +114,8 @@ def await_upkeep(bench: Bench, replication: Replication, tables: int, half_time:
 
 def steady(bench: Bench) -> None:
     """The lag, the live heap and the state's size in the second and the last tenth of a run."""
-    tables = scaled(bench, 200)
-    tenth_seconds = tables * COMMITS_PER_TABLE / COMMITS_PER_SECOND / 10
+    load = Load.of(bench)
+    tables, tenth_seconds = load.tables, load.tenth_seconds()
     lake = define_catalogs(bench)
     run_java("MaintainedLake", "create", bench.work, tables)
     migrate(lake)
@@ -104,16 +124,16 @@ def steady(bench: Bench) -> None:
     def watch(replication: Replication) -> Observation:
         replication.wait_until_current(tables)
         began = time.time()
-        tenths.update(write(bench, replication, tables))
+        tenths.update(write(bench, replication, load))
         ended = time.time()
-        await_upkeep(bench, replication, tables, (began + ended) / 2)
-        commits = f"{tables * COMMITS_PER_TABLE} commits over {tables} tables"
+        await_upkeep(bench, replication, load, (began + ended) / 2)
+        commits = f"{load.commits} commits over {tables} tables"
         return Observation(ended - began, f"{commits}; {pruned_files(bench).total()} files pruned")
 
-    # Pruning is in full swing when the second tenth begins, and the scrub goes round eight times.
+    # Pruning is in full swing when the second tenth begins, and the scrub goes round four times.
     upkeep = [
         *("--prune-after", f"{round(800 * tenth_seconds)}ms"),
-        *("--scrub-every", f"{round(1200 * tenth_seconds)}ms"),
+        *("--scrub-every", f"{round(2500 * tenth_seconds)}ms"),
     ]
     cost = observe(bench, [*lake, "--every", "1s", *upkeep, "--log-format", "json"], watch)
     run_java("MaintainedLake", "compare", bench.work, tables)
