@@ -287,10 +287,12 @@ class PruneSharedFilesTest {
     try (GZIPOutputStream out = new GZIPOutputStream(Files.newOutputStream(left))) {
       out.write(sample.replace("/lake/db/t/data/a.parquet", copy.toString()).getBytes(UTF_8));
     }
-    bringBack(table);
+    Path cutShort = Files.createFile(left.resolveSibling("power-cut.json.gz"));
+bringBack(table);
 
-    lake.migrate().succeeds();
+lake.migrate().succeeds();
 
-    assertThat(left).doesNotExist();
+assertThat(left).doesNotExist();
+assertThat(cutShort).doesNotExist();
   }
 }
