@@ -1,18 +1,25 @@
 package dev.icetug.migrator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.icetug.core.Progress;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.Warnings;
 import dev.icetug.core.table.MappingSpec;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.prune.PruneOutcome;
 import dev.icetug.migrator.prune.PruneSettings;
+import dev.icetug.migrator.replica.Event;
 import dev.icetug.migrator.replica.ReplicateRequest;
 import dev.icetug.migrator.replica.Replicator;
 import dev.icetug.migrator.select.TableQuery;
+import dev.icetug.migrator.service.OperationContext;
 import dev.icetug.migrator.service.PruneOperation;
 import dev.icetug.migrator.service.ReplicateOperation;
 import dev.icetug.migrator.table.MoveSettings;
 import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.Eventually;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.TestTable;
 import java.io.IOException;
@@ -20,12 +27,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pruning follows a table to another location, and takes no other table for it. */
 class ChangedLocationTest {
@@ -128,6 +139,53 @@ class ChangedLocationTest {
         assertCopyEqualsSource(table);
       }
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aReplicationThatIsRunningFollowsTheChanges(boolean withCatalog) {
+    TestTable table = lake.create("t", Lake.CLEANUP).append(1);
+    AtomicBoolean stopped = new AtomicBoolean();
+    OperationContext plain = lake.operations();
+    RunContext context =
+        new RunContext(
+            plain.context().parallel().cancelledBy(stopped::get), Progress.SILENT, new Warnings());
+    ReplicateRequest request =
+        ReplicateRequest.builder(Lake.all(), lake.request().build())
+            .catalogs(withCatalog ? lake.catalogs() : lake.sourceCatalogOnly())
+            .every(Duration.ofMillis(40))
+            .pruneAfter(Optional.of(Duration.ZERO))
+            .build();
+    List<Event> events = new CopyOnWriteArrayList<>();
+    Replicator replicator =
+        new ReplicateOperation(new OperationContext(plain.sides(), context))
+            .prepare(request, events::add);
+    CompletableFuture<Replicator.Status> running =
+        CompletableFuture.supplyAsync(
+            () -> replicator.run(List.of()), work -> new Thread(work).start());
+    try {
+      awaitSameFiles(events);
+      for (String folder : List.of("second", "t")) {
+        change(table, "location", folder);
+        table.compact().append(folder.length()).expire();
+        awaitSameFiles(events);
+      }
+    } finally {
+      stopped.set(true);
+      running.join();
+    }
+    assertThat(events)
+        .extracting(Event::kind)
+        .as(events.toString())
+        .doesNotContain(Event.Kind.TABLE_STOPPED);
+  }
+
+  private void awaitSameFiles(List<Event> events) {
+    Eventually.holds(
+        () ->
+            assertThatCode(() -> assertThat(filesOf("new")).isEqualTo(filesOf("old")))
+                .as(events.toString())
+                .doesNotThrowAnyException());
   }
 
   @Test

@@ -288,11 +288,11 @@ class PruneSharedFilesTest {
       out.write(sample.replace("/lake/db/t/data/a.parquet", copy.toString()).getBytes(UTF_8));
     }
     Path cutShort = Files.createFile(left.resolveSibling("power-cut.json.gz"));
-bringBack(table);
+    bringBack(table);
 
-lake.migrate().succeeds();
+    lake.migrate().succeeds();
 
-assertThat(left).doesNotExist();
-assertThat(cutShort).doesNotExist();
+    assertThat(left).doesNotExist();
+    assertThat(cutShort).doesNotExist();
   }
 }

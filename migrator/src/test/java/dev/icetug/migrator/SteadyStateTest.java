@@ -11,6 +11,7 @@ import dev.icetug.migrator.service.StatusOperation;
 import dev.icetug.migrator.service.StatusRequest;
 import dev.icetug.migrator.state.AuditEvent;
 import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.FaultyCatalog;
 import dev.icetug.testkit.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -45,15 +47,26 @@ class SteadyStateTest {
   }
 
   private void replicate(CatalogPair catalogs) {
+    Replicator.Status status = oneRound(catalogs);
+    assertThat(status.succeeded()).as(status.toString()).isTrue();
+  }
+
+  private List<AuditEvent> events(AuditEvent.Kind kind) {
+    OperationContext operation = lake.operations();
+    return new StatusOperation(operation)
+        .run(StatusRequest.builder(dir + "/new").build()).events(operation.context()).stream()
+            .filter(event -> event.kind() == kind)
+            .toList();
+  }
+
+  private Replicator.Status oneRound(CatalogPair catalogs) {
     ReplicateRequest request =
         ReplicateRequest.builder(Lake.all(), lake.request().build())
             .catalogs(catalogs)
             .rounds(Optional.of(1L))
             .pruneAfter(Optional.of(Duration.ZERO))
             .build();
-    Replicator.Status status =
-        new ReplicateOperation(lake.operations()).prepare(request, event -> {}).run(List.of());
-    assertThat(status.succeeded()).as(status.toString()).isTrue();
+    return new ReplicateOperation(lake.operations()).prepare(request, event -> {}).run(List.of());
   }
 
   /** Each start of a replication is on record, which one long run would not add to. */
@@ -94,16 +107,52 @@ class SteadyStateTest {
     assertThat(late.bytes()).isLessThan(early.bytes() * 11 / 10);
     assertThat(Disk.find(dir.resolve("new/db"), "/data/"))
         .hasSameSizeAs(Disk.find(dir.resolve("old/db"), "/data/"));
-    OperationContext operation = lake.operations();
-    List<AuditEvent> events =
-        new StatusOperation(operation)
-            .run(StatusRequest.builder(dir + "/new").build())
-            .events(operation.context());
+
     assertThat(
-            events.stream()
-                .filter(event -> event.kind() == AuditEvent.Kind.PRUNED)
+            events(AuditEvent.Kind.PRUNED).stream()
                 .mapToLong(event -> event.facts().number("files"))
                 .sum())
         .isGreaterThan(2L * LATE);
+  }
+
+  @Test
+  void catchUpsThatCiteOldFilesAnewLeaveNoNotesEvenWithoutPruning() throws IOException {
+    TestTable table = lake.create("t").append(1, 2).deleteByPosition(2).addStatistics();
+    lake.migrate().succeeds();
+
+    for (int round = 0; round < 3; round++) {
+      table.append(10 + round).table().rewriteManifests().clusterBy(file -> "all").commit();
+      if (round == 2) {
+        table.expire();
+      }
+      lake.migrate(Flag.REPLICA).succeeds();
+    }
+
+    assertThat(Disk.find(dir.resolve("new/_icetug"), "taken/")).isEmpty();
+  }
+
+  @Test
+  void theFirstCopyAFailureAndTheRecoveryAreRecordedSinglyAndRetriesAreFolded() {
+    TestTable table = lake.create("t").append(1);
+    replicate(lake.catalogs());
+    table.append(2);
+    for (int attempt = 0; attempt < 4; attempt++) {
+      Replicator.Status status =
+          FaultyCatalog.with(
+              (call, done) -> {
+                if (call.startsWith("new commit")) {
+                  throw new IllegalStateException("down");
+                }
+              },
+              () -> oneRound(lake.catalogs()));
+      assertThat(status.succeeded()).isFalse();
+      table.append(3 + attempt);
+    }
+    replicate(lake.catalogs());
+
+    assertThat(events(AuditEvent.Kind.VERIFIED))
+        .extracting(AuditEvent::times)
+        .containsExactly(1L, 1L, 3L, 1L);
+    assertThat(events(AuditEvent.Kind.REGISTERED)).hasSize(2);
   }
 }

@@ -141,15 +141,16 @@ public final class SharedFiles {
     List<String> files = new ArrayList<>();
     for (Stored stored : list(DELETING)) {
       // A live run's announcement appears whole, so a damaged one is what a power cut has left.
-FileNote note = FileNote.readIfWhole(stored.storage(), stored.location()).orElse(null);
-if (note != null && note.run().id().equals(ownId)) {
-continue;
-}
-if (note != null && note.run().isAliveHere().orElse(note.time().plus(ABANDONED).isAfter(Instant.now()))) {
-files.addAll(note.files());
-} else {
-stored.delete();
-}
+      FileNote note = FileNote.readIfWhole(stored.storage(), stored.location()).orElse(null);
+      if (note != null && note.run().id().equals(ownId)) {
+        continue;
+      }
+      if (note != null
+          && note.run().isAliveHere().orElse(note.time().plus(ABANDONED).isAfter(Instant.now()))) {
+        files.addAll(note.files());
+      } else {
+        stored.delete();
+      }
     }
     return files;
   }
