@@ -3,6 +3,7 @@ package dev.icetug.migrator.catalog;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.hadoop.TimeLimit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -389,13 +390,16 @@ class CatalogOperations {
 
   /**
    * Tries to register over the entry, which keeps its grants. Servers without that feature throw
-   * various exceptions, so any failure is returned.
+   * various exceptions, so any failure but a timeout is returned.
    */
   private Optional<RuntimeException> overwrite(TableIdentifier name, String metadataFile) {
     try {
       catalog.registerTable(name, metadataFile, true);
       return Optional.empty();
     } catch (RuntimeException e) {
+      if (TimeLimit.ranOut(e)) {
+        throw e;
+      }
       LoggerFactory.getLogger(CatalogOperations.class).debug("Cannot register over {}", name, e);
       return Optional.of(e);
     }

@@ -4,6 +4,7 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.hadoop.TimeLimit;
 import dev.icetug.migrator.catalog.commit.CommitPlan;
 import dev.icetug.migrator.catalog.commit.Forgetting;
 import dev.icetug.migrator.catalog.commit.Serving;
@@ -53,7 +54,7 @@ final class CommittedEntry {
   void finishForgetting(TableMetadata wanted) {
     TableMetadata served = load().orElse(null);
     if (served != null && Forgetting.isUnfinished(served, wanted)) {
-      catalog.call(
+      catalog.callToChange(
           "commit to " + name,
           () -> {
             rest.commitsTo(name).sendUnconditionally(served.uuid(), Forgetting.lastCommits(wanted));
@@ -99,10 +100,10 @@ final class CommittedEntry {
   private RestCommits.Outcome send(
       Optional<TableMetadata> served, CommitPlan.Commits chain, TableMetadata wanted) {
     try {
-      return catalog.call(
+      return catalog.callToChange(
           "commit to " + name, () -> rest.commitsTo(name).send(served, chain.commits(), wanted));
     } catch (IcetugException e) {
-      if (e.code() != ErrorCode.CATALOG_FAILURE) {
+      if (e.code() != ErrorCode.CATALOG_FAILURE || TimeLimit.ranOut(e)) {
         throw e;
       }
       throw e.withFurtherStep(

@@ -246,7 +246,7 @@ public final class TableCatalog implements AutoCloseable {
   /** Adds an entry, and any namespace that it needs. */
   public void register(TableIdentifier table, String metadataFile, Optional<EntryTraits> traits) {
     createNamespaces(table.namespace());
-    call(
+    callToChange(
         "register " + table,
         () -> {
           operations.register(table, metadataFile, traits);
@@ -323,7 +323,7 @@ public final class TableCatalog implements AutoCloseable {
     } catch (UnsupportedOperationException e) {
       throw cannotRename(verb, table, e);
     } catch (RuntimeException | LinkageError e) {
-      IcetugException failure = explain(verb + " " + table, e);
+      IcetugException failure = explainChange(verb + " " + table, e);
       throw failure.withNextStep(
           (leftoverAdvice(table, failure) + " " + failure.nextStep()).strip());
     }
@@ -375,7 +375,24 @@ public final class TableCatalog implements AutoCloseable {
     }
   }
 
+  /** Like {@link #call}, for an operation that changes the catalog. */
+  <T> T callToChange(String what, Supplier<T> operation) {
+    try {
+      return operation.get();
+    } catch (RuntimeException | LinkageError e) {
+      throw explainChange(what, e);
+    }
+  }
+
+  private IcetugException explainChange(String what, Throwable failure) {
+    return explain(what, failure, TimeLimit.ranOut(failure));
+  }
+
   private IcetugException explain(String what, Throwable failure) {
+    return explain(what, failure, /* changeTimedOut= */ false);
+  }
+
+  private IcetugException explain(String what, Throwable failure, boolean changeTimedOut) {
     // SQLite's driver unpacks a native library, and says only that it found none.
     if (IcetugException.causes(failure).stream()
             .anyMatch(cause -> cause.getClass().getName().startsWith("org.sqlite."))
@@ -387,8 +404,9 @@ public final class TableCatalog implements AutoCloseable {
             ? ErrorCode.POINTER_MOVED
             : ErrorCode.CATALOG_FAILURE;
     String outcome =
-        IcetugException.causes(failure).stream()
-                .anyMatch(CommitStateUnknownException.class::isInstance)
+        changeTimedOut
+                || IcetugException.causes(failure).stream()
+                    .anyMatch(CommitStateUnknownException.class::isInstance)
             ? " The change may have been made all the same."
             : "";
     return IcetugException.diagnosed(failure)

@@ -7,6 +7,7 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.hadoop.TimeLimit;
 import dev.icetug.testkit.FaultyCatalog;
 import dev.icetug.testkit.LocalRestServer;
 import dev.icetug.testkit.Reading;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -75,6 +77,51 @@ class CommittedEntryTest {
     assertThat(advance(false)).isTrue();
 
     assertServesTable();
+  }
+
+  @Test
+  void aCommitThatLandsAfterItsCallTimedOutIsFoundByTheNextAttempt() {
+    startWithEntry();
+    table.append(2);
+
+    timeOutAt("commit", () -> advance(false));
+
+    assertThat(advance(false)).isTrue();
+    assertServesTable();
+    assertThat(server.calls()).containsOnlyOnce("commit");
+  }
+
+  @Test
+  void anOverwriteThatTimesOutIsNotTakenForOneThatTheServerLacks() {
+    startWithEntry();
+    new TestTable(served()).append(9);
+
+    timeOutAt("register", () -> advance(true));
+
+    // The server answers in turn, so by now it has seen every earlier request.
+    catalog.find(NAME);
+    assertThat(server.calls()).filteredOn("register"::equals).hasSize(2);
+  }
+
+  /** The server carries out the call only once icetug has given up. */
+  private void timeOutAt(String slowCall, ThrowingCallable change) {
+    CompletableFuture<Boolean> givenUp = new CompletableFuture<>();
+    server.setHook(
+        (call, done) -> {
+          if (call.equals(slowCall)) {
+            givenUp.join();
+          }
+        });
+    TableCatalog patient = catalog;
+    Storage storage = Storage.local().withSettings(Map.of(TimeLimit.SETTING, "1s"));
+    try (TableCatalog impatient =
+        new TableCatalog(CatalogSpec.defined("rest", server.properties()), storage)) {
+      catalog = impatient;
+      assertThatThrownBy(change).hasMessageContainingAll("timed out", "may have been made");
+    } finally {
+      catalog = patient;
+      givenUp.complete(true);
+    }
   }
 
   @Test

@@ -98,11 +98,19 @@ public record TimeLimit(Duration duration) {
 
   /** The next step after a failure: {@code usual}, and how to wait longer if time ran out. */
   public static String nextStep(Throwable failure, String usual) {
-    if (IcetugException.causes(failure).stream().noneMatch(TimeLimit::isTimeout)) {
+    if (!ranOut(failure)) {
       return usual;
     }
     return "%s If the server is only slow, give it more time, as with -D %s=10m."
         .formatted(usual, SETTING);
+  }
+
+  /**
+   * Whether a call failed for want of a reply. The server may then have carried it out, or still do
+   * so.
+   */
+  public static boolean ranOut(Throwable failure) {
+    return IcetugException.causes(failure).stream().anyMatch(TimeLimit::isTimeout);
   }
 
   /** Hive's client keeps only the text of a cause. */
