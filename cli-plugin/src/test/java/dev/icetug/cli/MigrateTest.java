@@ -72,15 +72,14 @@ class MigrateTest {
   }
 
   @Test
-  void aRerunSuppliesALostFileAndReportsADamagedOne() throws IOException {
+  void aRerunSuppliesALostFileAndMendsADamagedOne() throws IOException {
     work.migrate(table).exits(0);
     Files.delete(atTarget(1));
     assertThat(work.migrate(table, "--json").exits(0).table().at("/copy/copied").asInt())
         .isEqualTo(1);
 
     Disk.shorten(atTarget(1), 1);
-    work.migrate(table).exits(1).says("WRONG_SIZE");
-    work.migrate(table, "--overwrite").exits(0);
+    work.migrate(table).exits(0).says("Mended 1 file", "_damaged");
 
     work.assertMovedWhole(table, work.moved(table));
   }

@@ -13,29 +13,38 @@ import dev.icetug.core.StoredFormat;
 import dev.icetug.core.io.Checksum;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.plan.FileKind;
 import dev.icetug.core.plan.PlannedFile;
+import dev.icetug.core.storage.LostBytes;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WorkFolder;
 import dev.icetug.core.storage.access.Permissions;
 import dev.icetug.core.storage.compare.Contents;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 
 /**
- * The bytes that {@code --overwrite} replaced. Each file is saved, read back and recorded before it
- * is replaced, so whenever a run is killed, every replaced file can be restored.
+ * The bytes that {@code --overwrite} replaced, or in a folder of their own those of damaged files
+ * that were mended. Each file is saved, read back and recorded before it is replaced, so whenever a
+ * run is killed, every replaced file can be restored.
  */
 public final class Backups {
   public static final String FOLDER = "_backup";
 
+  public static final Duration DAMAGE_KEPT = Duration.ofDays(30);
+  private static final String DAMAGE_FOLDER = "_damaged";
   private static final String FORMAT = "icetug-backup";
   private static final int VERSION = 1;
   private static final String RECORD = ".json";
@@ -51,8 +60,17 @@ public final class Backups {
   private final Storage target;
 
   public Backups(WorkFolder work, Storage target) {
-    this.folder = work.child(FOLDER);
+    this(work, FOLDER, target);
+  }
+
+  private Backups(WorkFolder work, String name, Storage target) {
+    this.folder = work.child(name);
     this.target = target;
+  }
+
+  /** The bytes of damaged files, which no undo puts back. */
+  public static Backups ofDamage(WorkFolder work, Storage target) {
+    return new Backups(work, DAMAGE_FOLDER, target);
   }
 
   public String location() {
@@ -60,16 +78,52 @@ public final class Backups {
   }
 
   void save(Transfer file, RunContext context) {
-    String address = target.address(file.target());
-    String original = sha256(target, file.target());
-    String replacement = sha256(file.from(), file.source());
+    saveIfReadable(file.target(), file.kind(), sha256(file.from(), file.source()), context);
+  }
+
+  public void saveDamaged(String file, FileKind kind, RunContext context) {
+    saveIfReadable(file, kind, "", context);
+  }
+
+  /** Deletes what was saved more than {@link #DAMAGE_KEPT} ago. Returns the bytes that remain. */
+  public long removeOld(Instant now) {
+    List<FileInfo> files = folder.storage().list(folder.location());
+    Set<String> removed = new HashSet<>();
+    for (FileInfo file : files) {
+      if (file.name().endsWith(RECORD)) {
+        Saved saved = read(file.name());
+        if (Instant.ofEpochMilli(saved.savedAt()).plus(DAMAGE_KEPT).isBefore(now)) {
+          folder.storage().delete(folder.resolve(saved.name() + BYTES));
+          folder.storage().delete(folder.resolve(file.name()));
+          removed.add(saved.name() + BYTES);
+        }
+      }
+    }
+    return files.stream()
+        .filter(file -> file.name().endsWith(BYTES) && !removed.contains(file.name()))
+        .mapToLong(FileInfo::length)
+        .sum();
+  }
+
+  /** Nothing can be saved of a file whose store has lost its bytes. */
+  private void saveIfReadable(String file, FileKind kind, String replacement, RunContext context) {
+    String address = target.address(file);
+    String original;
+    try {
+      original = sha256(target, file);
+    } catch (IcetugException e) {
+      if (!LostBytes.areCauseOf(e)) {
+        throw e;
+      }
+      return;
+    }
     String name =
         UUID.nameUUIDFromBytes(String.join("\n", address, original, replacement).getBytes(UTF_8))
             .toString();
     if (folder.storage().file(folder.resolve(name + RECORD)).isEmpty() || !holds(name, original)) {
       new StreamCopy(
               target,
-              file.target(),
+              file,
               folder.storage(),
               folder.resolve(name + BYTES),
               WriteMode.REPLACE,
@@ -79,14 +133,14 @@ public final class Backups {
       if (!holds(name, original)) {
         throw new IcetugException(
             ErrorCode.STORAGE_FAILURE,
-            file.target(),
-            "The backup of %s differs from it, so it was not replaced.".formatted(file.target()),
+            file,
+            "The backup of %s differs from it, so it was not replaced.".formatted(file),
             "Stop all writers and run the command again.");
       }
       JsonObject record =
           StoredFormat.header(FORMAT, VERSION)
               .put("target", address)
-              .put("phase", file.kind().phase())
+              .put("phase", kind.phase())
               .put("original_sha256", original)
               .put("replacement_sha256", replacement)
               .put("saved_at_ms", System.currentTimeMillis());

@@ -149,6 +149,7 @@ public final class Copier {
             .filter(
                 file ->
                     states.get(file) == TargetFileState.GOOD_COPY
+                        || states.get(file) == TargetFileState.TO_MEND
                         || states.get(file) == TargetFileState.TO_REPLACE)
             .map(Transfer::planned)
             .toList();
@@ -334,7 +335,8 @@ public final class Copier {
   private void addOrCopy(Classified next, DistCpBatch batch, DistCpEngine distCp) {
     if (next.state() == TargetFileState.ABSENT) {
       FileInfo source = classifier.sourceInfo(next.file());
-      if (distCp.prepare(list.sides(), next.file(), source, copier.preserver())) {
+      if (copier.guard().suitsJob(next.file(), source)
+          && distCp.prepare(list.sides(), next.file(), source, copier.preserver())) {
         batch.add(next.file(), source.length(), 0);
         return;
       }

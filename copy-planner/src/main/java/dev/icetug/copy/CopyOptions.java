@@ -15,6 +15,7 @@ import org.immutables.value.Value;
  *     the folder is not searched for other tables again
  * @param recorder is told of each file that the target lacks
  * @param proof is told of each proven file. The journal then holds only the others.
+ * @param ownFiles those that are replaced whatever {@code overwrite} says, if they are damaged
  * @param readBack prove a new file even if its store does not vouch for it, by reading it back
  * @param preserve the attributes that files and folders get from their sources
  */
@@ -29,6 +30,7 @@ public record CopyOptions(
     boolean continuesCopy,
     CopyRecorder recorder,
     Optional<CopyProof> proof,
+    OwnFiles ownFiles,
     boolean readBack,
     Set<Attribute> preserve) {
   /** Which differing files may be replaced, after their bytes are saved. */
@@ -48,6 +50,7 @@ public record CopyOptions(
         .dryRun(false)
         .continuesCopy(false)
         .readBack(false)
+        .ownFiles(OwnFiles.NONE)
         .recorder(CopyRecorder.NONE);
   }
 

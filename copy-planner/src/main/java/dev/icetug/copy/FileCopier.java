@@ -7,10 +7,12 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.Warnings;
+import dev.icetug.core.io.Checksum;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WorkFolder;
+import dev.icetug.core.storage.compare.Contents;
 import dev.icetug.core.storage.compare.MarkerProbe;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -26,6 +28,8 @@ final class FileCopier {
   private final Journal journal;
   private final GoodCopies goodCopies;
   private final Backups backups;
+  private final Backups damaged;
+  private final SourceGuard guard;
   private final TargetFileClassifier classifier;
   private final Preserver preserver;
   private final FolderFlusher folders;
@@ -39,7 +43,9 @@ final class FileCopier {
     this.journal = new Journal(work, context.warnings());
     this.backups = new Backups(work, target);
     this.goodCopies = new GoodCopies(target, journal, options);
-    this.classifier = new TargetFileClassifier(list, options, goodCopies);
+    this.damaged = Backups.ofDamage(work, target);
+    this.guard = new SourceGuard(options.proof());
+    this.classifier = new TargetFileClassifier(list, options, goodCopies, guard);
     this.preserver = new Preserver(list, options.preserve(), context.warnings());
     this.folders = new FolderFlusher(target);
     Arrays.stream(TargetFileState.values()).forEach(state -> outcomes.put(state, new LongAdder()));
@@ -57,6 +63,10 @@ final class FileCopier {
     return classifier;
   }
 
+  SourceGuard guard() {
+    return guard;
+  }
+
   Preserver preserver() {
     return preserver;
   }
@@ -71,15 +81,12 @@ final class FileCopier {
   }
 
   void carryOut(Transfer file, TargetFileState state) {
-    if (state != TargetFileState.ABSENT && state != TargetFileState.TO_REPLACE) {
+    if (state != TargetFileState.ABSENT && !state.replaces()) {
       adopt(file, state);
       return;
     }
     try {
-      long length =
-          options.dryRun()
-              ? classifier.sourceInfo(file).length()
-              : write(file, state == TargetFileState.TO_REPLACE);
+      long length = options.dryRun() ? classifier.sourceInfo(file).length() : write(file, state);
       countCopy(file, state, length);
       context.progress().advance(1, 0);
     } catch (IcetugException e) {
@@ -95,7 +102,7 @@ final class FileCopier {
   private void adopt(Transfer file, TargetFileState state) {
     if (state == TargetFileState.SOURCE_ITSELF) {
       context.warnings().add(Warnings.Code.SHARED_STORAGE, "", MarkerProbe.SHARED_FILES_WARNING);
-    } else if (!options.dryRun()) {
+    } else if (state == TargetFileState.GOOD_COPY && !options.dryRun()) {
       finishCopyOfOthers(file);
       goodCopies.adopted(file);
     }
@@ -130,13 +137,15 @@ final class FileCopier {
     }
   }
 
-  private long write(Transfer file, boolean replace) {
+  private long write(Transfer file, TargetFileState state) {
+    boolean replace = state.replaces();
     if (file.kind().isRewritten()) {
       classifier.sourceInfo(file);
     }
     if (replace) {
-      backups.save(file, context);
+      saveBeforeReplacing(file, state);
     }
+    Optional<Checksum> expected = replace ? Optional.empty() : guard.expectedChecksum(file);
     StreamCopy.Copied copied;
     try {
       StreamCopy copy =
@@ -152,17 +161,35 @@ final class FileCopier {
       // Some stores replace an object on a server-side copy whatever its condition, which could
       // lose a commit.
       copied =
-          file.kind().publishes()
-              ? copy.runThroughThisProcess(options.bandwidth())
+          file.kind().publishes() || expected.isPresent()
+              ? copy.runThroughThisProcess(options.bandwidth(), expected)
               : copy.run(options.bandwidth());
     } catch (IcetugException e) {
       throw e.code() == ErrorCode.MISSING_FILE ? TargetFileClassifier.missing(file) : e;
     }
     folders.add(file.target());
-    if (!file.kind().isRewritten()) {
+    if (file.kind().isRewritten()) {
+      guard.noteRewritten(file, copied.info().length());
+      goodCopies.rewritten(copied);
+    } else {
       goodCopies.written(file, copied, !replace);
     }
+    options.ownFiles().written(file.planned(), replace);
     return copied.info().length();
+  }
+
+  private void saveBeforeReplacing(Transfer file, TargetFileState state) {
+    FileInfo found = target.file(file.target()).orElse(null);
+    if (found == null) {
+      return;
+    }
+    guard.requireReplaceable(
+        file, new Contents.Known(target, file.target(), found), preserver.originalOf(file));
+    if (state == TargetFileState.TO_MEND) {
+      damaged.saveDamaged(file.target(), file.kind(), context);
+    } else {
+      backups.save(file, context);
+    }
   }
 
   /** On a store shared with the source, the hint is the source's and stays as it is. */
@@ -178,11 +205,11 @@ final class FileCopier {
   }
 
   CopyResult result() {
-    long replaced = outcome(TargetFileState.TO_REPLACE);
+    long replaced = outcome(TargetFileState.TO_REPLACE) + outcome(TargetFileState.TO_MEND);
     return new CopyResult(
         outcome(TargetFileState.ABSENT) + replaced,
         bytes.sum(),
-        outcome(TargetFileState.GOOD_COPY),
+        outcome(TargetFileState.GOOD_COPY) + outcome(TargetFileState.BETTER_THAN_SOURCE),
         outcome(TargetFileState.SOURCE_ITSELF),
         replaced);
   }

@@ -102,6 +102,22 @@ final class GoodCopies {
     }
   }
 
+  /** Keeps the checksum of a rewritten file. Its staged form is no source, and gives no version. */
+  void rewritten(StreamCopy.Copied copied) {
+    ProvenFile sent = copied.sent().orElse(null);
+    if (sent != null && proof.isPresent()) {
+      proof
+          .get()
+          .addChecksum(
+              new ProvenFile(
+                  sent.target(),
+                  sent.length(),
+                  sent.checksum(),
+                  Optional.empty(),
+                  sent.copyVersion()));
+    }
+  }
+
   /** For a file that a DistCp job has written. Its task reports on it unless the job failed. */
   void writtenByJob(Transfer file, FileInfo copy, Optional<TaskCopy> report) {
     if (report.isEmpty()) {
@@ -117,6 +133,16 @@ final class GoodCopies {
     if (readsBack && expected.checksum().isPresent()) {
       readBacks.add(file, copy, expected, isNew);
     } else {
+      // The checksum proves nothing yet, but will tell which side has changed if the two differ.
+      proof.ifPresent(
+          all ->
+              all.addChecksum(
+                  new ProvenFile(
+                      expected.target(),
+                      expected.length(),
+                      expected.checksum(),
+                      expected.sourceVersion(),
+                      Optional.empty())));
       journal.add(file, copy);
     }
   }

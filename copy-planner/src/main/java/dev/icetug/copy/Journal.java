@@ -62,7 +62,7 @@ final class Journal {
   private static LongStream read(Storage storage, String file) {
     try {
       JsonObject json = Json.parse(storage.read(file));
-      StoredFormat.check(file, json, FORMAT, VERSION);
+      StoredFormat.checkOwn(file, json, FORMAT, VERSION);
       return json.numbers("copied").stream().mapToLong(Long::longValue);
     } catch (IOException | IllegalArgumentException damaged) {
       return LongStream.empty();

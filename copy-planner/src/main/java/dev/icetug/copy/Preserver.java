@@ -56,7 +56,7 @@ final class Preserver {
     return Optional.empty();
   }
 
-  private String originalOf(Transfer file) {
+  String originalOf(Transfer file) {
     if (originals.isPresent()) {
       return originals.get().of(file);
     }

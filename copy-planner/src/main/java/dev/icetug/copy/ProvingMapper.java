@@ -102,7 +102,7 @@ final class ProvingMapper extends Mapper<Text, CopyListingFileStatus, Text, Text
       throws IOException, InterruptedException {
     ProvenFile sent;
     try {
-      sent = copy.runThroughThisProcess(bandwidth).sent().orElseThrow();
+      sent = copy.runThroughThisProcess(bandwidth, Optional.empty()).sent().orElseThrow();
     } catch (IcetugException e) {
       // A source that cannot be read, and a copy by an earlier attempt, are looked at after the
       // job.

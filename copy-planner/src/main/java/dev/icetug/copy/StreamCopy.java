@@ -76,15 +76,16 @@ record StreamCopy(
           byStore.ifPresent(copied -> context.progress().advance(0, copied.length()));
           return byStore
               .map(copied -> new Copied(copied, Optional.empty()))
-              .orElseGet(() -> stream(bandwidth));
+              .orElseGet(() -> stream(bandwidth, Optional.empty()));
         });
   }
 
-  Copied runThroughThisProcess(Bandwidth bandwidth) {
-    return REPEATING_ON_CONFLICT.get(() -> stream(bandwidth));
+  /** Nothing is written if the source turns out to have another CRC32C than the expected one. */
+  Copied runThroughThisProcess(Bandwidth bandwidth, Optional<Checksum> expected) {
+    return REPEATING_ON_CONFLICT.get(() -> stream(bandwidth, expected));
   }
 
-  private Copied stream(Bandwidth bandwidth) {
+  private Copied stream(Bandwidth bandwidth, Optional<Checksum> expected) {
     VersionWatch watch = new VersionWatch(from, source);
     Digester crc = new Digester(Checksum.CRC32C);
     try (SeekableInput in = watch.open();
@@ -104,6 +105,10 @@ record StreamCopy(
       if (read.changed()) {
         throw from.failure("read", source, new SourceChangedException());
       }
+      Checksum sum = crc.finish();
+      if (expected.isPresent() && !expected.get().equals(sum)) {
+        throw SourceGuard.damagedOnBothSides(source, target);
+      }
       FileInfo copied = out.commit();
       if (copied.length() != in.length()) {
         throw new IOException(
@@ -111,7 +116,7 @@ record StreamCopy(
       }
       ProvenFile sent =
           new ProvenFile(
-              target, in.length(), Optional.of(crc.finish()), read.version(), out.vouchedVersion());
+              target, in.length(), Optional.of(sum), read.version(), out.vouchedVersion());
       if (out.isInDoubt()) {
         // At any level, because the store has given a sign that it holds other bytes.
         sent = ReadBacks.prove(to, source, sent, mode == WriteMode.CREATE).orElse(sent);

@@ -7,6 +7,7 @@ import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.plan.PlanHeader;
 import dev.icetug.core.storage.Listings;
+import dev.icetug.core.storage.LostBytes;
 import dev.icetug.core.storage.ShortFiles;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.compare.Contents;
@@ -25,17 +26,27 @@ final class TargetFileClassifier {
     ABSENT,
     GOOD_COPY,
     SOURCE_ITSELF,
-    TO_REPLACE
+    /** It holds what was proven, and its source no longer does. The verification reports that. */
+    BETTER_THAN_SOURCE,
+    /** A file of icetug's own that is damaged. */
+    TO_MEND,
+    TO_REPLACE;
+
+    boolean replaces() {
+      return this == TO_MEND || this == TO_REPLACE;
+    }
   }
 
   private final CopyList list;
   private final Storage target;
   private final CopyOptions options;
   private final GoodCopies known;
+  private final SourceGuard guard;
   private final SameFileDetector sameFiles;
   private final Listings listings;
 
-  TargetFileClassifier(CopyList list, CopyOptions options, GoodCopies known) {
+  TargetFileClassifier(CopyList list, CopyOptions options, GoodCopies known, SourceGuard guard) {
+    this.guard = guard;
     this.list = list;
     this.target = list.sides().target();
     this.options = options;
@@ -75,21 +86,20 @@ final class TargetFileClassifier {
       return TargetFileState.GOOD_COPY;
     }
     FileInfo source = checked(file, original);
+    Contents.Known from = new Contents.Known(file.from(), file.source(), source);
     if (source.length() == found.length()) {
-      if (immutable && !doubtsCopies() && known.journalKnows(file, found)) {
+      if (immutable && !doubts(file) && known.journalKnows(file, found)) {
         return TargetFileState.GOOD_COPY;
       }
       if (immutable
           && sameFiles.isSameFile(file.from(), file.source(), source, file.target(), found)) {
         return TargetFileState.SOURCE_ITSELF;
       }
-      Contents.Known from = new Contents.Known(file.from(), file.source(), source);
-      if (immutable
-          && (options.trustSizes() || options.dryRun() || known.isProven(file, from, copy))) {
+      boolean trustsSize = options.trustSizes() && !isKnownDamaged(file);
+      if (immutable && (trustsSize || options.dryRun() || known.isProven(file, from, copy))) {
         return TargetFileState.GOOD_COPY;
       }
-      Prover.Outcome outcome =
-          doubtsCopies() ? Prover.byReading(from, copy) : Prover.compare(from, copy);
+      Prover.Outcome outcome = compare(file, from, copy);
       if (outcome.comparison().equal()) {
         if (immutable) {
           known.foundEqual(file, found, outcome.proof());
@@ -97,12 +107,33 @@ final class TargetFileClassifier {
         return TargetFileState.GOOD_COPY;
       }
     }
-    return replacement(file);
+    if (immutable && guard.mustKeep(file, from, copy)) {
+      return TargetFileState.BETTER_THAN_SOURCE;
+    }
+    return replacement(file, copy);
   }
 
-  /** {@code --overwrite} is given to mend a copy, whose damage may show only in its bytes. */
-  private boolean doubtsCopies() {
-    return options.overwrite() != CopyOptions.Overwrite.NEVER;
+  /** A copy whose store has lost its bytes differs from its source. */
+  private Prover.Outcome compare(Transfer file, Contents.Known source, Contents.Known copy) {
+    try {
+      return doubts(file) ? Prover.byReading(source, copy) : Prover.compare(source, copy);
+    } catch (IcetugException e) {
+      boolean ofCopy =
+          e.location().equals(file.target()) || e.location().equals(target.address(file.target()));
+      if (!ofCopy || !LostBytes.areCauseOf(e)) {
+        throw e;
+      }
+      return new Prover.Outcome(new Contents.Comparison(false, false), Optional.empty());
+    }
+  }
+
+  /** Damage may show only in a copy's bytes, and {@code --overwrite} is given to find it. */
+  private boolean doubts(Transfer file) {
+    return options.overwrite() != CopyOptions.Overwrite.NEVER || isKnownDamaged(file);
+  }
+
+  private boolean isKnownDamaged(Transfer file) {
+    return options.proof().filter(proof -> proof.isDoubted(file.target())).isPresent();
   }
 
   /**
@@ -140,7 +171,7 @@ final class TargetFileClassifier {
         advice);
   }
 
-  private TargetFileState replacement(Transfer file) {
+  private TargetFileState replacement(Transfer file, Contents.Known copy) {
     if (options.overwrite() == CopyOptions.Overwrite.ANY) {
       return TargetFileState.TO_REPLACE;
     }
@@ -153,6 +184,11 @@ final class TargetFileClassifier {
               + " replace it.");
     }
     if (options.overwrite() == CopyOptions.Overwrite.NEVER) {
+      // An intact metadata file differs because it was written under other options.
+      if (options.ownFiles().mayMend(file.planned())
+          && !(file.kind().publishes() && guard.isIntact(file, copy))) {
+        return TargetFileState.TO_MEND;
+      }
       throw new IcetugException(
           ErrorCode.CONFLICT,
           file.target(),

@@ -24,6 +24,7 @@ public final class Warnings {
     PLAN_NOT_USED,
     JOURNAL_NOT_SAVED,
     FILES_REPLACED,
+    FILES_MENDED,
     SHARED_JOB_FAILED,
     TWO_CATALOGS,
     SHARED_STORAGE,

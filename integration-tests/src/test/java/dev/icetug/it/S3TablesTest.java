@@ -349,8 +349,7 @@ class S3TablesTest {
       out.write("damaged".getBytes(UTF_8));
     }
     Cli.run("verify", "--source", table.location(), "--table", "db.events", move).exits(1);
-    assertThat(Cli.run("migrate", "-l", table.location(), move).exit()).isNotZero();
-    Cli.run("migrate", "-l", table.location(), move, "--overwrite").exits(0);
+    Cli.run("migrate", "-l", table.location(), move).exits(0).says("Mended 1 file");
     assertThat(Reading.ids(copy("events"))).contains(100L);
   }
 

@@ -114,8 +114,8 @@ class DecayTest {
     verifyFails();
     lose(lost);
 
-    assertThat(lake.migrate(Flag.RETIRE_SOURCE).report().succeeded()).isFalse();
-    lake.migrate(Flag.OVERWRITE, Flag.RETIRE_SOURCE).succeeds();
+    lake.migrate(Flag.RETIRE_SOURCE).succeeds();
+    assertThat(dataFile("new")).hasSameBinaryContentAs(dataFile("old"));
     assertThat(lake.targetIds("t")).containsExactly(1L, 2L);
   }
 
@@ -126,7 +126,8 @@ class DecayTest {
     lose("_icetug/tables/");
     verifyFails();
 
-    assertThat(lake.migrate(Flag.RETIRE_SOURCE).report().succeeded()).isFalse();
+    lake.migrate(Flag.RETIRE_SOURCE).succeeds();
+    assertThat(dataFile("new")).hasSameBinaryContentAs(dataFile("old"));
   }
 
   @Test
@@ -222,14 +223,11 @@ class DecayTest {
   }
 
   @Test
-  void rereadFindsAndOverwriteMendsWhatTheStoresCannotSee() throws IOException {
+  void rereadFindsAndMendsWhatTheStoresCannotSee() throws IOException {
     moveBetweenStoresThatKeepChecksums();
     decayUnseenByTheStore();
 
-    Lake.Run reread = lake.migrate(lake.catalogs(), Lake.all(), lake.request().reread(true));
-
-    assertThat(reread.report().succeeded()).isFalse();
-    lake.migrate(Flag.OVERWRITE).succeeds();
+    lake.migrate(lake.catalogs(), Lake.all(), lake.request().reread(true)).succeeds();
     assertThat(dataFile("new")).hasSameBinaryContentAs(dataFile("old"));
   }
 

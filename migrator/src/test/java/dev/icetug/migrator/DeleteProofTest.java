@@ -115,7 +115,8 @@ class DeleteProofTest {
 
   @ParameterizedTest
   @CsvSource({"2, old", "2, new", "3, old", "3, new"})
-  void aDeleteThatChangedOnEitherSideStopsTheCutover(int format, String side) throws IOException {
+  void aChangedDeleteIsMendedAtTheTargetAndStopsTheCutoverAtTheSource(int format, String side)
+      throws IOException {
     create(format);
     passes(lake.request());
     String name = table.tasks().get(0).deletes().get(0).location();
@@ -124,8 +125,10 @@ class DeleteProofTest {
     Files.write(file, new byte[(int) Files.size(file)]);
     Files.setLastModifiedTime(file, time);
 
-    assertThat(lake.migrate(Flag.RETIRE_SOURCE).report().succeeded()).isFalse();
-    assertThat(Lake.names(lake.source)).containsExactly("t");
+    boolean mendable = side.equals("new");
+    assertThat(lake.migrate(Flag.RETIRE_SOURCE).report().succeeded()).isEqualTo(mendable);
+    assertThat(Lake.names(lake.source)).hasSize(mendable ? 0 : 1);
+    assertThat(lake.targetIds("t")).containsExactly(3L, 5L);
   }
 
   @Test
@@ -141,7 +144,8 @@ class DeleteProofTest {
     passes(lake.request().verify(Level.BYTES));
 
     assertThat(verify()).isEqualTo(Verification.Outcome.FAIL);
-    assertThat(lake.migrate(Flag.RETIRE_SOURCE).report().succeeded()).isFalse();
+    lake.migrate(Flag.RETIRE_SOURCE).succeeds();
+    assertThat(Files.readString(file, ISO_8859_1)).isEqualTo(sound);
   }
 
   @Test

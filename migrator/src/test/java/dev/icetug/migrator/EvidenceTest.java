@@ -69,7 +69,10 @@ class EvidenceTest {
   void aStepThatIsHardToUndoReadsTheWholeTableAgain(String step) throws IOException {
     TestTable table = lake.create("t").append(1);
     atBytes(step.equals("retire") ? lake.catalogs() : lake.sourceCatalogOnly()).succeeds();
+    Path original = Disk.first(dir.resolve("old"), "/data/");
+    // With its source damaged too, the copy cannot be mended.
     Disk.flip(Disk.first(dir.resolve("new"), "/data/"), 10);
+    Disk.flip(original, 11);
     String pointer = table.append(2).metadataFile();
     List<String> entries = Lake.names(lake.target);
 
@@ -81,11 +84,12 @@ class EvidenceTest {
             : atBytes(step.equals("register") ? lake.catalogs() : inPlace).table();
 
     assertThat(outcome.outcome()).isEqualTo(Outcome.FAILED);
-    assertThat(outcome.verification().orElseThrow().codes()).contains(FindingCode.BYTES_DIFFER);
+    assertThat(outcome.error().orElseThrow().code()).isEqualTo(ErrorCode.DAMAGED_FILE);
     assertThat(lake.atSource("t").metadataFile()).isEqualTo(pointer);
     assertThat(Lake.names(lake.target)).isEqualTo(entries);
     assertThat(lake.migrate().report().succeeded()).as("a quicker run after the failure").isFalse();
-    atBytes(lake.catalogs(), Flag.OVERWRITE, Flag.RETIRE_SOURCE).succeeds();
+    Disk.flip(original, 11);
+    atBytes(lake.catalogs(), Flag.RETIRE_SOURCE).succeeds();
     assertThat(lake.targetIds("t")).containsExactly(1L, 2L);
   }
 

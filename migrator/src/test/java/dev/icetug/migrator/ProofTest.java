@@ -35,8 +35,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** When a move relies on what earlier runs have proven, and when it must not. */
 class ProofTest {
@@ -171,13 +169,29 @@ class ProofTest {
     assertThat(passes(lake.request(Flag.RETIRE_SOURCE)).bytes().filesRead()).isZero();
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"old", "new"})
-  void aFileThatChangedOnEitherSideIsComparedAgain(String side) throws IOException {
+  private void assertMendedBy(MoveSettings.Builder request, String when) throws IOException {
+    assertThat(run(request).succeeds().warningCodes())
+        .as(when)
+        .contains(Warnings.Code.FILES_MENDED);
+    assertThat(Disk.contents(dir.resolve("new/db/t/data")))
+        .as(when)
+        .isEqualTo(Disk.contents(dir.resolve("old/db/t/data")));
+  }
+
+  @Test
+  void aSourceFileThatChangedIsComparedAgain() throws IOException {
     passes(lake.request());
-    damageKeepingTheTime(dataFiles(side).get(0));
+    damageKeepingTheTime(dataFiles("old").get(0));
 
     assertNotRetired();
+  }
+
+  @Test
+  void aCopyThatChangedIsComparedAgain() throws IOException {
+    passes(lake.request());
+    damageKeepingTheTime(dataFiles("new").get(0));
+
+    assertMendedBy(lake.request(Flag.RETIRE_SOURCE), "at the cutover");
   }
 
   @Test
@@ -188,7 +202,7 @@ class ProofTest {
     Files.move(files.get(1), files.get(0));
     Files.move(aside, files.get(1));
 
-    assertNotRetired();
+    assertMendedBy(lake.request(Flag.RETIRE_SOURCE), "at the cutover");
   }
 
   @Test
@@ -230,7 +244,7 @@ class ProofTest {
       passes(lake.request());
     }
 
-    assertThat(proofFiles("")).hasSize(3);
+    assertThat(proofFiles("")).hasSize(4);
     assertThat(passes(lake.request().verify(Level.BYTES)).bytes().reused().files()).isEqualTo(6);
   }
 
@@ -240,8 +254,10 @@ class ProofTest {
     List<Path> before = dataFiles("new");
     table.append(5);
     passes(lake.request());
-    damageKeepingTheTime(
-        dataFiles("new").stream().filter(file -> !before.contains(file)).findFirst().orElseThrow());
+    Path newest =
+        dataFiles("new").stream().filter(file -> !before.contains(file)).findFirst().orElseThrow();
+    damageKeepingTheTime(newest);
+    byte[] damaged = Files.readAllBytes(newest);
     assertThat(verify(Level.BYTES).codes()).contains(FindingCode.BYTES_DIFFER);
     assertThat(verify(Level.STRUCTURE).outcome()).isEqualTo(Outcome.PASS);
     verify(Level.BYTES, 1, older);
@@ -254,9 +270,8 @@ class ProofTest {
       for (Path file : Disk.find(state, lost)) {
         Files.delete(file);
       }
-      assertThat(run(lake.request().level(Level.STRUCTURE)).report().succeeded())
-          .as("without " + lost)
-          .isFalse();
+      Files.write(newest, damaged);
+      assertMendedBy(lake.request().level(Level.STRUCTURE), "without " + lost);
     }
   }
 

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.icetug.core.ErrorCode;
+import dev.icetug.core.Warnings;
 import dev.icetug.core.sql.ViewChoices;
 import dev.icetug.migrator.replica.Event;
 import dev.icetug.migrator.service.StatusOperation;
@@ -287,11 +288,23 @@ class ViewChangesTest {
     assertThat(views.verify()).isEqualTo(FAIL);
 
     assertThat(status()).containsExactly("failed");
-    assertThat(views.migrate(views.request().retireSource(true)).table("db.v").outcome())
-        .isEqualTo(Outcome.FAILED);
-    assertThat(views.source.has("db.v")).isTrue();
-    views.migrate(views.request().overwrite(true)).succeeds();
+
+    assertThat(views.migrate().succeeds().table("db.v").warnings().has(Warnings.Code.FILES_MENDED))
+        .isTrue();
     assertThat(views.target.sql("db.v")).isEqualTo("SELECT 0");
     assertThat(status()).containsExactly("migrated");
+  }
+
+  @Test
+  void aLostFileIsMendedAfterTheSourceHasReplacedAndDeletedIt() throws IOException {
+    views.view("v", "SELECT 0").create();
+    views.migrate().succeeds();
+    Path original = Path.of(views.source.metadataFile("db.v"));
+    Files.delete(Path.of(views.target.metadataFile("db.v")));
+    views.view("v", "SELECT 1").replace();
+    Files.delete(original);
+
+    views.migrate().succeeds();
+    assertThat(views.target.sql("db.v")).isEqualTo("SELECT 1");
   }
 }

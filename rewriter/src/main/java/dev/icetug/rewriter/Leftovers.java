@@ -8,6 +8,7 @@ import dev.icetug.core.JsonObject;
 import dev.icetug.core.Limits;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.plan.FileKind;
+import dev.icetug.core.storage.LostBytes;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.rewriter.avro.AvroFile;
 import java.io.IOException;
@@ -29,7 +30,7 @@ final class Leftovers {
   static boolean meansTheSame(
       FileKind kind, String target, SeekableInput fresh, SeekableInput found) {
     try {
-      if (kind == FileKind.OLDER_METADATA) {
+      if (kind.publishes()) {
         return lastingFields(target, fresh).equals(lastingFields(target, found));
       }
       if (kind == FileKind.MANIFEST) {
@@ -38,7 +39,9 @@ final class Leftovers {
       return AvroFile.isAvro(fresh)
           && new AvroFile(target, fresh).hasSameContentAs(new AvroFile(target, found));
     } catch (IOException | RuntimeException e) {
-      if (e instanceof IcetugException failure && failure.code() == ErrorCode.STORAGE_FAILURE) {
+      if (e instanceof IcetugException failure
+          && failure.code() == ErrorCode.STORAGE_FAILURE
+          && !LostBytes.areCauseOf(failure)) {
         throw failure;
       }
       return false;

@@ -11,6 +11,8 @@ import org.immutables.value.Value;
  * @param since makes the run incremental
  * @param givenUp the state of writers that may be left behind with the history
  * @param adoptLeftovers whether to look at the target for files of an interrupted run
+ * @param adoptNewest whether the newest metadata file may be adopted too, because the caller knows
+ *     it to be unchanged since it was published
  * @param lastingFirst whether to plan first the data files that maintenance will remove last
  * @param refuseArchived whether to look at the source for files that must be restored first
  * @param scratch whether staging is a private local folder that the caller removes after a look
@@ -23,6 +25,7 @@ public record RewriteOptions(
     GivenUp givenUp,
     boolean allowDormantDeletes,
     boolean adoptLeftovers,
+    boolean adoptNewest,
     boolean lastingFirst,
     boolean refuseArchived,
     boolean scratch,
@@ -53,6 +56,7 @@ public record RewriteOptions(
         .givenUp(GivenUp.NOTHING)
         .allowDormantDeletes(false)
         .adoptLeftovers(false)
+        .adoptNewest(false)
         .lastingFirst(false)
         .refuseArchived(false)
         .scratch(false)

@@ -18,6 +18,7 @@ import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.storage.access.EncryptionGuard;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.rewriter.metadata.TableOutline;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -95,6 +96,24 @@ public final class Rewriter {
       }
       throw e;
     }
+  }
+
+  /** The rewritten form of the pinned metadata file alone. It reads no file that this one cites. */
+  public static byte[] metadataAlone(
+      StoragePair sides,
+      RunContext context,
+      PinnedTable table,
+      Relocation relocation,
+      RewriteOptions options) {
+    RewriteContext rewrite = new Rewriter(sides, context, table, relocation, options).rewrite;
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      new VersionRewriter(rewrite, new EarlierRun(rewrite, table), table, table.outline())
+          .writeNewest(bytes);
+    } catch (IOException e) {
+      throw IcetugException.whileParsing(table.file(), e);
+    }
+    return bytes.toByteArray();
   }
 
   private RewriteResult run() {

@@ -106,7 +106,10 @@ final class Stager {
   private long write(FileKind kind, String path, String target, SpillBuffer.Content content)
       throws IOException {
     try (PendingFile file = area.create(path)) {
-      boolean leftover = options.adoptLeftovers() && sides.target().file(target).isPresent();
+      boolean leftover =
+          options.adoptLeftovers()
+              && (kind != FileKind.METADATA || options.adoptNewest())
+              && sides.target().file(target).isPresent();
       long length = measure(leftover ? out -> adopt(kind, target, content, out) : content, file);
       file.commit();
       return length;

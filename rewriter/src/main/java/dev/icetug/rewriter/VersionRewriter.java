@@ -16,6 +16,7 @@ import dev.icetug.rewriter.metadata.MetadataEditor;
 import dev.icetug.rewriter.metadata.TableOutline;
 import dev.icetug.rewriter.metadata.TableOutline.LogEntry;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -152,18 +153,16 @@ final class VersionRewriter {
         });
     rewrite.step("Rewriting older metadata", wanted, this::stageOlder);
     if (!endIsMoved) {
-      OptionalLong only =
-          rewrite.options().currentSnapshotOnly()
-              ? OptionalLong.of(outline.currentSnapshotId())
-              : OptionalLong.empty();
-      rewrite
-          .stager()
-          .stage(
-              FileKind.METADATA,
-              end,
-              out ->
-                  MetadataEditor.rewrite(table.file(), table.open(), new Names(true), only, out));
+      rewrite.stager().stage(FileKind.METADATA, end, this::writeNewest);
     }
+  }
+
+  void writeNewest(OutputStream out) throws IOException {
+    OptionalLong only =
+        rewrite.options().currentSnapshotOnly()
+            ? OptionalLong.of(outline.currentSnapshotId())
+            : OptionalLong.empty();
+    MetadataEditor.rewrite(table.file(), table.open(), new Names(true), only, out);
   }
 
   private boolean isWanted(String file, boolean upToStart) {

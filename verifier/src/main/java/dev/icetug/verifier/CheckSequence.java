@@ -155,11 +155,23 @@ final class CheckSequence implements AutoCloseable {
     Set<Pair> manifests = new ManifestListCheck(comparison).pairs(fresh);
     compareManifests(manifests);
     attributes.checkManifests(fresh, manifests);
+    keepChecksumsOfMetadata(manifests);
     if (options.mode() == VerifyOptions.ComparisonMode.AHEAD) {
       later.run(manifests);
     }
     files.run();
     return fresh.size();
+  }
+
+  private void keepChecksumsOfMetadata(Set<Pair> manifests) {
+    TableDocument target = comparison.target().document();
+    proven.keep(target.file());
+    target.metadataLog().keySet().forEach(proven::keep);
+    target
+        .snapshots()
+        .values()
+        .forEach(snapshot -> snapshot.manifestList().ifPresent(proven::keep));
+    manifests.forEach(pair -> proven.keep(pair.target().path()));
   }
 
   private void compareManifests(Set<Pair> pairs) {
@@ -216,8 +228,9 @@ final class CheckSequence implements AutoCloseable {
     return rows;
   }
 
+  /** The rows of a damaged source would differ, and the sound copy would be blamed for that. */
   private boolean readsRows() {
-    return options.level().includes(VerifyOptions.Level.ROWS);
+    return options.level().includes(VerifyOptions.Level.ROWS) && !proven.foundSourceDamaged();
   }
 
   /** Runs the levels that read data, and returns how many of those reads a job did. */

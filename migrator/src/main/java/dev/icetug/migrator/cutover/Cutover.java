@@ -14,6 +14,7 @@ import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.served.EntryMove;
 import dev.icetug.migrator.state.AuditEvent;
+import dev.icetug.migrator.state.KnownVersion;
 import dev.icetug.migrator.state.RecordFinder;
 import dev.icetug.migrator.state.RetirementMark;
 import dev.icetug.migrator.state.TableAudit;
@@ -150,6 +151,17 @@ public final class Cutover {
   private void noteServerFiles(EntryMove move) {
     if (ledger.record().isPresent() && !move.serverFiles().isEmpty()) {
       ledger.record().get().served(publishedFile(), move.serverFiles());
+      noteCatalogFile(move.serverFiles().get(move.serverFiles().size() - 1));
+    }
+  }
+
+  /** Tells a later mend which file of the catalog's stands for the published one. */
+  private void noteCatalogFile(String file) {
+    TableRecord record = ledger.record().orElseThrow();
+    for (KnownVersion version : record.versions()) {
+      if (version.file().equals(subject.file())) {
+        record.remember(version.withCatalogFile(Optional.of(file)));
+      }
     }
   }
 
@@ -185,6 +197,18 @@ public final class Cutover {
   }
 
   private void noteEntry() {
+    if (ledger.record().isPresent() && catalog.isFolderBased()) {
+      catalog
+          .find(name)
+          .filter(
+              entry ->
+                  !subject
+                          .storage()
+                          .canonical(entry.pointer())
+                          .equals(subject.storage().canonical(subject.file()))
+                      && subject.isHeldBy(catalog, entry))
+          .ifPresent(entry -> noteCatalogFile(entry.pointer()));
+    }
     ledger
         .record()
         .ifPresent(record -> record.registered(TableNames.quoted(name), publishedFile()));

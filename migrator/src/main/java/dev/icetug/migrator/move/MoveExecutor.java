@@ -1,6 +1,7 @@
 package dev.icetug.migrator.move;
 
 import com.google.common.base.Suppliers;
+import dev.icetug.copy.Backups;
 import dev.icetug.copy.Copier;
 import dev.icetug.copy.CopyList;
 import dev.icetug.copy.CopyOptions;
@@ -11,9 +12,13 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.Quantities;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.io.Checksum;
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.LostBytes;
 import dev.icetug.core.storage.WorkFolder;
 import dev.icetug.core.storage.compare.Contents;
+import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.migrator.proof.Damage;
+import dev.icetug.migrator.proof.OwnCopy;
 import dev.icetug.migrator.proof.Proof;
 import dev.icetug.migrator.state.Evidence;
 import dev.icetug.migrator.state.KnownVersion;
@@ -24,6 +29,8 @@ import dev.icetug.migrator.target.SharedData;
 import dev.icetug.migrator.target.TargetState;
 import dev.icetug.rewriter.RewriteResult;
 import dev.icetug.verifier.Verifier;
+import dev.icetug.verifier.findings.FindingCode;
+import dev.icetug.verifier.findings.Findings;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.options.StagedMetadata;
 import dev.icetug.verifier.options.VerifyOptions;
@@ -41,6 +48,7 @@ final class MoveExecutor {
   private final TableRecord record;
   private final WorkFolder work;
   private final Supplier<Proof> proof;
+  private final OwnCopy own;
 
   MoveExecutor(MoveSettings request, OpenTable table, TargetState target, TableRecord record) {
     this.request = request;
@@ -48,6 +56,7 @@ final class MoveExecutor {
     this.target = target;
     this.record = record;
     this.work = record.work();
+    this.own = new OwnCopy(record, table.sides().target(), table.targetMetadata());
     this.proof = Suppliers.memoize(() -> Proof.of(record));
   }
 
@@ -71,19 +80,61 @@ final class MoveExecutor {
         && !target.known().map(KnownVersion::complete).orElse(false)) {
       MoveStaging.tidy(table.targetFolder()::removeLeftovers);
     }
+    if (plan instanceof MovePlan.CopyAll all) {
+      return copyAll(all.level(), staged);
+    }
+    if (proof.get().damage().filter(Damage::wasFound).isPresent() && mayMend()) {
+      return copyAll(request.level(), staged);
+    }
     if (plan instanceof MovePlan.Recheck recheck) {
       return recheck(recheck);
     }
-    if (plan instanceof MovePlan.CatchUp catchUp) {
-      return rewriteAndCopy(
-          plan.buildsOn(), staged, (files, metadata) -> verifyNew(catchUp, files, metadata));
+    try {
+      return plan instanceof MovePlan.CatchUp catchUp
+          ? rewriteAndCopy(
+              plan.buildsOn(), staged, (files, metadata) -> verifyNew(catchUp, files, metadata))
+          : catchUpAndRecheck((MovePlan.CatchUpAndRecheck) plan, staged);
+    } catch (IcetugException e) {
+      if (!revokeIfDamage(e) || !mayMend()) {
+        throw e;
+      }
+      return copyAll(request.level(), Optional.empty());
     }
-    if (plan instanceof MovePlan.CatchUpAndRecheck catchUp) {
-      return catchUpAndRecheck(catchUp, staged);
-    }
-    Level level = ((MovePlan.CopyAll) plan).level();
+  }
+
+  /** Builds on nothing at the target, and so supplies or mends whatever is wrong there. */
+  private MoveResult copyAll(Level level, Optional<StagedRewrite> staged) {
     return rewriteAndCopy(
         Optional.empty(), staged, (files, metadata) -> verifyWhole(level, files, metadata));
+  }
+
+  private boolean mayMend() {
+    boolean followsSource =
+        target.kind() == TargetState.Kind.CURRENT || target.kind() == TargetState.Kind.BEHIND;
+    return followsSource && own.mayBeMended();
+  }
+
+  /** A catch-up reads some files of the version that it builds on, and may find them damaged. */
+  private boolean revokeIfDamage(IcetugException failure) {
+    String file = failure.location();
+    boolean missing =
+        failure.code() == ErrorCode.MISSING_FILE || failure.code() == ErrorCode.EARLIER_RUN_UNKNOWN;
+    boolean corrupt =
+        failure.code() == ErrorCode.DAMAGED_FILE
+            || failure.code() == ErrorCode.LIMIT_EXCEEDED
+            || LostBytes.areCauseOf(failure);
+    String recorded = table.sides().target().recordedName(file).orElse(file);
+    if (!(missing || corrupt)
+        || !request.mappings().isTarget(recorded, table.sides().target())
+        || Locations.covers(work.location(), recorded)) {
+      return false;
+    }
+    Findings findings = new Findings();
+    findings.target(
+        missing ? FindingCode.FILE_MISSING : FindingCode.FILE_CORRUPT, recorded, failure.problem());
+    proof.get().revoke(findings.groups());
+    table.source().forgetReads();
+    return true;
   }
 
   /**
@@ -97,7 +148,10 @@ final class MoveExecutor {
     }
     record.dropEvidence();
     table.source().forgetReads();
-    Optional<MovePlan> repair = planner.repair(plan, check);
+    // An edit of the metadata file shows by its checksum, and not in the kind of the findings.
+    boolean damaged =
+        Proof.isDamage(check.findings()) || (own.wasPublished() && target.known().isEmpty());
+    Optional<MovePlan> repair = planner.repair(plan, check, damaged && mayMend());
     if (repair.isPresent()) {
       return execute(repair.get(), Optional.empty());
     }
@@ -172,18 +226,28 @@ final class MoveExecutor {
       try (CopyList list =
               CopyList.ofPlan(table.sides(), work.storage(), MoveStaging.stagingFolder(work));
           MoveProof files = openFiles()) {
+        CopyProof proven = files.forCopy(base.isEmpty());
+        Optional<Damage> damage = proof.get().damage();
+        FileMending mending = new FileMending(own, target, proven, damage);
         Copier copier =
-            new Copier(
-                list, work, table.context(), copyOptions(files.forCopy(base.isEmpty())).build());
+            new Copier(list, work, table.context(), copyOptions(proven).ownFiles(mending).build());
         try {
           Verification check =
               copyVerifyAndPublish(copier, metadata -> verifier.apply(files, metadata));
           boolean changed =
-              target.kind() != TargetState.Kind.CURRENT || copier.result().copied() > 0;
+              target.kind() != TargetState.Kind.CURRENT
+                  || copier.result().copied() > 0
+                  || damage.filter(MoveExecutor::namesPointer).isPresent();
           return new MoveResult(Optional.of(rewrite), Optional.of(check), changed);
         } finally {
           record.addCopied(copier.result());
           warnOfReplacedFiles(copier);
+          mending
+              .mended()
+              .report(
+                  record,
+                  Backups.ofDamage(work, table.sides().target()),
+                  table.context().warnings());
         }
       }
     } finally {
@@ -193,6 +257,14 @@ final class MoveExecutor {
             MoveStaging.discardStaging(work, table.context());
           });
     }
+  }
+
+  /** {@link PointerMending} has written such a file again before the move began. */
+  private static boolean namesPointer(Damage damage) {
+    return damage.files().stream()
+        .anyMatch(
+            file ->
+                MetadataFiles.isMetadataName(file) || file.endsWith(MetadataFiles.VERSION_HINT));
   }
 
   private Verification copyVerifyAndPublish(
@@ -223,12 +295,26 @@ final class MoveExecutor {
       copy.publishNewestFirst();
     }
     record.remember(version.completed());
+    saveSpare(metadata);
     MoveStaging.tidy(
         () -> {
           record.requireHeld();
           copier.discardJournal();
         });
     return check;
+  }
+
+  /** A copy is not mended after its cutover, so the cutover spends no time on a spare. */
+  private void saveSpare(StagedMetadata metadata) {
+    String staged = metadata.files().get(table.targetMetadata());
+    if (staged == null || request.retireSource()) {
+      return;
+    }
+    try {
+      proof.get().spare().save(work.storage(), staged);
+    } catch (IcetugException e) {
+      proof.get().warnNotSaved(e, table.context().warnings());
+    }
   }
 
   MoveStaging staging() {
@@ -354,12 +440,16 @@ final class MoveExecutor {
         crc.hex(),
         table.pinned().outline().lastUpdatedMillis(),
         Optional.of(new Evidence(level, options, check.sharing(), /* sealed= */ true)),
-        false);
+        false,
+        record.versions().stream()
+            .filter(known -> known.file().equals(file))
+            .findFirst()
+            .flatMap(KnownVersion::catalogFile));
   }
 
   private void warnOfReplacedFiles(Copier copier) {
     long replaced = copier.result().replaced();
-    if (replaced > 0) {
+    if (replaced > 0 && request.overwrite()) {
       table
           .context()
           .warnings()

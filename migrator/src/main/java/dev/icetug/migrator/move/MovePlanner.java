@@ -104,9 +104,12 @@ record MovePlanner(
 
   /**
    * Missing files and attributes can be supplied without touching any bytes. Wrong ones need {@code
-   * --overwrite}.
+   * --overwrite}, unless they are damage to a copy of icetug's own.
    */
-  Optional<MovePlan> repair(MovePlan failed, Verification check) {
+  Optional<MovePlan> repair(MovePlan failed, Verification check, boolean ownCopyIsDamaged) {
+    if (ownCopyIsDamaged) {
+      return Optional.of(new MovePlan.CopyAll(request.level()));
+    }
     boolean onlyMissing =
         check.codes().stream()
             .allMatch(

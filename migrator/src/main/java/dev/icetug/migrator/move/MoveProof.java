@@ -4,6 +4,7 @@ import dev.icetug.copy.CopyProof;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.io.ProvenFile;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.compare.ProvenContent;
 import dev.icetug.migrator.proof.CopiedProof;
 import dev.icetug.migrator.proof.FileLedger;
 import dev.icetug.migrator.proof.Proof;
@@ -53,6 +54,26 @@ final class MoveProof implements AutoCloseable {
       @Override
       public void add(ProvenFile file) {
         files.addCopied(file);
+      }
+
+      @Override
+      public boolean isDoubted(String target) {
+        return files.isDoubted(target);
+      }
+
+      @Override
+      public Optional<ProvenContent> provenContent(String target) {
+        return files.provenContent(target);
+      }
+
+      @Override
+      public Optional<ProvenContent> lostContent(String target) {
+        return wholeTable ? files.provenContent(target) : Optional.empty();
+      }
+
+      @Override
+      public void addChecksum(ProvenFile written) {
+        files.add(written);
       }
     };
   }

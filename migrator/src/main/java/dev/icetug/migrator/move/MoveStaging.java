@@ -56,6 +56,7 @@ final class MoveStaging {
         rewriteOptions(request)
             .staging(stagingFolder(work))
             .adoptLeftovers(mayBeResumed)
+            .adoptNewest(target.kind() == TargetState.Kind.CURRENT && target.known().isPresent())
             .lastingFirst(true));
   }
 

@@ -7,6 +7,7 @@ import dev.icetug.core.Warnings;
 import dev.icetug.core.job.JobServices;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.PrefixMap;
+import dev.icetug.core.location.TableBuckets;
 import dev.icetug.core.storage.Attributes;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
@@ -31,6 +32,7 @@ import dev.icetug.migrator.source.TablePointer;
 import dev.icetug.migrator.source.TableRef;
 import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.state.TableKey;
+import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.MoveSettings;
 import dev.icetug.migrator.table.OpenTable;
@@ -50,15 +52,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.slf4j.LoggerFactory;
 
 /**
  * Resolves a reference to a UUID, a mapping and a target name. It reads one metadata file, and
  * changes a catalog only to undo what a killed run left half done, or to have it choose a location.
+ * At the target it writes only what {@link PointerMending} does.
  */
 public final class Preflight {
 
   private final MigrationSetup setup;
   private final MoveSettings request;
+  private final StateStore states;
   private final MovedTables moved;
   private final ViewPreflight views;
   private final DecidedWaves waves;
@@ -67,6 +72,7 @@ public final class Preflight {
   public Preflight(MigrationSetup setup, StateStore states) {
     this.setup = setup;
     this.request = setup.request();
+    this.states = states;
     this.moved = new MovedTables(setup, states);
     this.waves = new DecidedWaves(setup, states);
     this.locations = new ChosenLocations(setup);
@@ -192,6 +198,19 @@ public final class Preflight {
                   catalog ->
                       OpenTable.candidate(
                           targetName(setup.catalogs(), ref, namingFolder), pinned, relocation));
+      TableKey key = new TableKey(ref.name(), outline.uuid(), outline.location(), targetLocation);
+      ResolvedTable table =
+          new ResolvedTable(
+              ref,
+              key,
+              pinned.file(),
+              map,
+              sideBySide,
+              metadataFolders(outline, relocation),
+              candidate);
+      if (!request.dryRun() && !TableBuckets.isUnchosen(targetLocation)) {
+        mendPointer(table, source, context);
+      }
       if (candidate.isPresent()) {
         new Acceptance(setup.catalogs().target().orElseThrow()).requireTable(candidate.get());
         boolean currentOnly = request.equivalence().currentSnapshotOnly();
@@ -207,16 +226,21 @@ public final class Preflight {
                         currentOnly ? pinned.openCurrentSnapshotOnly() : pinned.open()));
         new Retirement(setup, ref, candidate.get()).requireSafe(pinned, oneStore);
       }
-      TableKey key = new TableKey(ref.name(), outline.uuid(), outline.location(), targetLocation);
-      return new ResolvedTable(
-          ref,
-          key,
-          pinned.file(),
-          map,
-          sideBySide,
-          metadataFolders(outline, relocation),
-          candidate);
+      return table;
     }
+  }
+
+  /** A state that is out of reach is left for the table's move to report. */
+  private void mendPointer(ResolvedTable table, Storage source, RunContext context) {
+    TableRecord record;
+    try {
+      record = states.open(table.key(), context.warnings());
+    } catch (IcetugException e) {
+      LoggerFactory.getLogger(Preflight.class)
+          .debug("Cannot read the state of {}", table.name(), e);
+      return;
+    }
+    PointerMending.run(setup, table, record, source, context);
   }
 
   /** A table without a name takes its folder's and its parent's. */

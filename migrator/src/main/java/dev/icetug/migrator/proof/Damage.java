@@ -20,8 +20,18 @@ import java.util.stream.Stream;
  *
  * @param codes of the findings, the gravest first
  * @param mendedAt the lowest level at which a pass of the whole table shows that it is mended
+ * @param files at the target, as far as the findings name them
+ * @param allNamed whether every file that was found with other or unreadable content is among those
  */
-public record Damage(Instant time, List<String> codes, String message, Level mendedAt) {
+public record Damage(
+    Instant time,
+    List<String> codes,
+    String message,
+    Level mendedAt,
+    List<String> files,
+    boolean allNamed) {
+  private static final int MAX_FILES = 1000;
+
   /** The code that stands for whatever a lost proof may have recorded. */
   public static final String PROOF_LOST = "PROOF_LOST";
 
@@ -56,10 +66,36 @@ public record Damage(Instant time, List<String> codes, String message, Level men
   static Optional<Damage> in(List<BoundedGroups.Group<FindingCode, Finding>> findings) {
     List<BoundedGroups.Group<FindingCode, Finding>> damage =
         findings.stream().filter(group -> isDamage(group.key())).toList();
+    List<FindingCode> codes = damage.stream().map(BoundedGroups.Group::key).toList();
+    List<String> files =
+        damage.stream().flatMap(group -> group.samples().stream()).map(Finding::location).toList();
     return Findings.firstProblem(damage)
-        .flatMap(
-            problem ->
-                of(Instant.now(), damage.stream().map(BoundedGroups.Group::key).toList(), problem));
+        .flatMap(problem -> of(Instant.now(), codes, problem))
+        .map(
+            found ->
+                found.naming(files, damage.stream().allMatch(group -> namesAll(group, codes))));
+  }
+
+  /** Other rows are laid at a snapshot, and a file's other bytes explain them. */
+  private static boolean namesAll(
+      BoundedGroups.Group<FindingCode, Finding> group, List<FindingCode> found) {
+    if (group.key() == FindingCode.ROWS_DIFFER) {
+      return found.contains(FindingCode.BYTES_DIFFER);
+    }
+    String code = group.key().name();
+    boolean ofContent = OTHER_CONTENT.contains(code) || UNREADABLE_CONTENT.contains(code);
+    return !ofContent || group.count() == group.samples().size();
+  }
+
+  private Damage naming(List<String> locations, boolean all) {
+    List<String> distinct = locations.stream().distinct().toList();
+    return new Damage(
+        time,
+        codes,
+        message,
+        mendedAt,
+        distinct.stream().limit(MAX_FILES).toList(),
+        all && distinct.size() <= MAX_FILES);
   }
 
   static Optional<Damage> of(Instant time, List<FindingCode> found, String message) {
@@ -68,7 +104,13 @@ public record Damage(Instant time, List<String> codes, String message, Level men
       return Optional.empty();
     }
     return Optional.of(
-        new Damage(time, codes.stream().map(FindingCode::name).toList(), message, levelFor(codes)));
+        new Damage(
+            time,
+            codes.stream().map(FindingCode::name).toList(),
+            message,
+            levelFor(codes),
+            List.of(),
+            false));
   }
 
   static Damage ofLostProof(String file) {
@@ -76,7 +118,9 @@ public record Damage(Instant time, List<String> codes, String message, Level men
         Instant.now(),
         List.of(PROOF_LOST),
         "%s is lost or damaged, and may have recorded a failed check".formatted(file),
-        Level.BYTES);
+        Level.BYTES,
+        List.of(),
+        true);
   }
 
   private static boolean isDamage(FindingCode code) {
@@ -110,9 +154,17 @@ public record Damage(Instant time, List<String> codes, String message, Level men
     return !Collections.disjoint(codes, OTHER_CONTENT);
   }
 
-  /** Whether it may have left a file's version as it was, so that no version proves anything. */
+  /** Whether a check has found something, as opposed to the proof being lost. */
+  public boolean wasFound() {
+    return !codes.equals(List.of(PROOF_LOST));
+  }
+
+  /**
+   * Whether it may have left the versions of unnamed files as they were, so that no version proves
+   * anything.
+   */
   boolean disprovesFiles() {
-    return disprovesPasses() || !Collections.disjoint(codes, UNREADABLE_CONTENT);
+    return !allNamed && (disprovesPasses() || !Collections.disjoint(codes, UNREADABLE_CONTENT));
   }
 
   /** Whether it may come from a position delete that has decayed under its version. */
@@ -136,10 +188,15 @@ public record Damage(Instant time, List<String> codes, String message, Level men
   /** This damage, found while an earlier one was still not mended. */
   Damage after(Damage earlier) {
     return new Damage(
-        time,
-        Stream.concat(codes.stream(), earlier.codes.stream()).distinct().toList(),
-        message,
-        mendedAt.includes(earlier.mendedAt) ? mendedAt : earlier.mendedAt);
+            time,
+            Stream.concat(codes.stream(), earlier.codes.stream()).distinct().toList(),
+            message,
+            mendedAt.includes(earlier.mendedAt) ? mendedAt : earlier.mendedAt,
+            List.of(),
+            false)
+        .naming(
+            Stream.concat(files.stream(), earlier.files.stream()).toList(),
+            !disprovesFiles() && !earlier.disprovesFiles());
   }
 
   JsonObject toJson() {
@@ -147,6 +204,8 @@ public record Damage(Instant time, List<String> codes, String message, Level men
         .put("time", time.toString())
         .put("findings", codes)
         .put("message", message)
+        .put("files", files)
+        .put("all_named", allNamed)
         .put("mended_at", mendedAt.name().toLowerCase(Locale.ROOT));
   }
 
@@ -158,6 +217,8 @@ public record Damage(Instant time, List<String> codes, String message, Level men
         Instant.parse(json.text("time")),
         json.texts("findings"),
         json.text("message"),
-        Level.valueOf(json.text("mended_at").toUpperCase(Locale.ROOT)));
+        Level.valueOf(json.text("mended_at").toUpperCase(Locale.ROOT)),
+        json.texts("files"),
+        json.flag("all_named"));
   }
 }

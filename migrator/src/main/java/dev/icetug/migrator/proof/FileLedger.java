@@ -5,15 +5,19 @@ import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.ProvenFile;
 import dev.icetug.core.spill.SpillSorter;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.compare.ProvenContent;
 import dev.icetug.verifier.rows.RowDigest;
 import dev.icetug.verifier.spill.KeyTable;
 import dev.icetug.verifier.table.FileProofs;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The proof of a table's single files during one copy and its comparison. It reads stored segments
@@ -38,6 +42,7 @@ public final class FileLedger implements FileProofs, AutoCloseable {
   private final Use use;
   private final boolean doubtsStores;
   private final boolean doubtsDeletes;
+  private final Set<String> namedAsDamaged = new HashSet<>();
   private final Warnings warnings;
   private final CopiedProof checkpoints;
 
@@ -48,6 +53,7 @@ public final class FileLedger implements FileProofs, AutoCloseable {
   private final KeyTable asked = new KeyTable(0);
   private final List<FileInfo> loaded = new ArrayList<>();
   private final List<FileInfo> revoked = new ArrayList<>();
+  private @Nullable RecordTable everRecorded;
   private long loadedUpTo = -1;
   private long loadedRecords;
   private boolean metDamage;
@@ -60,6 +66,8 @@ public final class FileLedger implements FileProofs, AutoCloseable {
     this.doubtsStores = damage.filter(Damage::disprovesFiles).isPresent();
     this.doubtsDeletes = damage.filter(Damage::disprovesDeletes).isPresent();
     this.warnings = warnings;
+    damage.ifPresent(
+        found -> found.files().forEach(file -> namedAsDamaged.add(target.canonical(file))));
     this.checkpoints = new CopiedProof(segments, target, warnings);
   }
 
@@ -90,7 +98,11 @@ public final class FileLedger implements FileProofs, AutoCloseable {
     }
     byte[] identity = bytesIdentity(location);
     Optional<byte[]> own = copied.get(identity);
-    return own.or(() -> use == Use.OWN_COPY ? Optional.empty() : earlier(identity, searchAll))
+    return own.or(
+            () ->
+                use == Use.OWN_COPY || isDoubted(location)
+                    ? Optional.empty()
+                    : earlier(identity, searchAll))
         .map(
             record ->
                 new Dated<>(
@@ -100,8 +112,32 @@ public final class FileLedger implements FileProofs, AutoCloseable {
   }
 
   @Override
+  public boolean isDoubted(String location) {
+    return doubtsStores
+        || (!namedAsDamaged.isEmpty() && namedAsDamaged.contains(target.canonical(location)));
+  }
+
+  @Override
+  public synchronized Optional<ProvenContent> provenContent(String location) {
+    if (everRecorded == null) {
+      everRecorded = segments.everRecorded(warnings);
+    }
+    RecordTable recorded = everRecorded;
+    byte[] identity = bytesIdentity(location);
+    return copied
+        .get(identity)
+        .or(() -> recorded.get(identity))
+        .flatMap(record -> ProvenContent.of(FileRecords.fileIn(record, location)));
+  }
+
+  @Override
+  public synchronized void keep(String location) {
+    asked.merge(RecordTable.keyOf(bytesIdentity(location)), 1, Math::max);
+  }
+
+  @Override
   public synchronized Optional<Dated<RowDigest>> rows(String location, long task) {
-    if (use != Use.RELY || doubtsStores) {
+    if (use != Use.RELY || isDoubted(location)) {
       return Optional.empty();
     }
     return earlier(FileRecords.rowsIdentity(target.canonical(location), task), true)
@@ -226,5 +262,8 @@ public final class FileLedger implements FileProofs, AutoCloseable {
   @Override
   public synchronized void close() {
     List.of(stored, copied, compared, decoded).forEach(RecordTable::close);
+    if (everRecorded != null) {
+      everRecorded.close();
+    }
   }
 }

@@ -16,6 +16,7 @@ import dev.icetug.migrator.state.AuditLog;
 import dev.icetug.migrator.state.CopyHistory;
 import dev.icetug.migrator.state.Evidence;
 import dev.icetug.migrator.state.KnownVersion;
+import dev.icetug.migrator.state.RevocationSignal;
 import dev.icetug.migrator.state.StateFolder;
 import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.state.TableState;
@@ -38,6 +39,7 @@ import java.util.stream.Stream;
  * was opened, so open it before the check whose result it is to take. It is for one thread.
  */
 public final class Proof {
+  private final StateFolder state;
   private final WorkFolder folder;
   private final List<KnownVersion> versions;
   private final Supplier<List<AuditEvent>> events;
@@ -60,6 +62,7 @@ public final class Proof {
       List<KnownVersion> versions,
       Supplier<List<AuditEvent>> events) {
     this.folder = state.folder().child("proof").child(name);
+    this.state = state;
     this.versions = versions;
     this.events = events;
     this.standing = read();
@@ -150,8 +153,8 @@ public final class Proof {
         ErrorCode.DAMAGED_TARGET,
         folder.location(),
         found.describe(),
-        "Keep the source. Run migrate again, with --overwrite to replace wrong files, or restore"
-            + " them and run verify, or check --level bytes if the source is gone.");
+        "Keep the source, and run migrate again, which mends the copy. After the cutover, restore"
+            + " the files and run verify, or check --level bytes if the source is gone.");
   }
 
   /**
@@ -308,7 +311,9 @@ public final class Proof {
       // With this second file, a lost seal cannot be taken for the state of an earlier release.
       write(Passes.FILE, Passes.noneUnder(seal).toJson(), WriteMode.REPLACE);
       standing = new Standing(seal, Passes.noneUnder(seal), true);
+      new RevocationSignal(state).raise();
     } catch (IcetugException e) {
+      removeSeal(e);
       throw new IcetugException(
               ErrorCode.DAMAGED_TARGET,
               folder.location(),
@@ -317,6 +322,22 @@ public final class Proof {
               "Keep the source, and run this command again with write access to the state.")
           .causedBy(e);
     }
+  }
+
+  /** A full disk still allows a deletion, and a lost seal voids the proof too. */
+  private void removeSeal(IcetugException failedWrite) {
+    try {
+      if (read().damage().isEmpty()) {
+        folder.storage().delete(folder.resolve(Seal.FILE));
+      }
+    } catch (IcetugException e) {
+      failedWrite.addSuppressed(e);
+    }
+  }
+
+  /** The spare of the newest metadata file that a move has published. */
+  public SpareMetadata spare() {
+    return new SpareMetadata(folder);
   }
 
   /** Revokes the proof in every state folder that has a record of the copy. */

@@ -44,7 +44,7 @@ record Seal(String id, String filesId, Optional<Damage> damage, List<Pass> earli
   }
 
   static Seal fromJson(String file, JsonObject json) {
-    StoredFormat.check(file, json, FORMAT, VERSION);
+    StoredFormat.checkOwn(file, json, FORMAT, VERSION);
     return new Seal(
         json.text("id"),
         json.text("files_id"),

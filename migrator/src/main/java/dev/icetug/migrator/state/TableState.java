@@ -133,6 +133,7 @@ public record TableState(
             .put("crc32c", version.crc32c())
             .put("last_updated_ms", version.lastUpdatedMillis())
             .put("pending", !version.complete());
+    version.catalogFile().ifPresent(file -> json.put("catalog_file", file));
     version
         .evidence()
         .ifPresent(
@@ -150,7 +151,7 @@ public record TableState(
    * run_folders}.
    */
   static TableState fromJson(String file, String fileName, JsonObject json) {
-    StoredFormat.check(file, json, FORMAT, VERSION);
+    StoredFormat.checkOwn(file, json, FORMAT, VERSION);
     List<JsonObject> versions =
         json.has("verified") ? List.of(json.object("verified")) : json.objects("versions");
     // Earlier releases printed a name with a dot in a part without its quotes.
@@ -199,6 +200,7 @@ public record TableState(
         json.text("crc32c"),
         json.findNumber("last_updated_ms").orElse(0L),
         evidence,
-        !json.flag("pending"));
+        !json.flag("pending"),
+        json.findText("catalog_file"));
   }
 }

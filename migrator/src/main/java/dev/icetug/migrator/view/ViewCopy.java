@@ -1,6 +1,7 @@
 package dev.icetug.migrator.view;
 
 import dev.icetug.copy.CopyResult;
+import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.io.WriteMode;
 import dev.icetug.core.location.Locations;
@@ -35,6 +36,9 @@ final class ViewCopy {
   private final Storage target;
   private String audited = "";
 
+  /** Whether files were mended that the outcome does not show yet. */
+  private boolean mended;
+
   ViewCopy(
       MigrationSetup setup,
       ResolvedView view,
@@ -51,7 +55,8 @@ final class ViewCopy {
 
   /**
    * The copy of one version, which is not written yet. Where its usual name holds something else,
-   * such as the source's own file, it gets a folder beside that.
+   * such as the source's own file, it gets a folder beside that. Files that earlier runs wrote are
+   * mended on the way.
    */
   ViewFile of(ViewFile source) {
     ViewEditor editor = new ViewEditor(view.map(), ViewReferences.namesOf(setup, view));
@@ -61,6 +66,9 @@ final class ViewCopy {
     if (setup.request().sideBySide() || (isOtherThanStored(copy) && !wasPublished(copy))) {
       String folder = Locations.join(Locations.parent(usual), Relocation.sideFolder(bytes));
       copy = ViewFile.parse(Locations.join(folder, Locations.name(usual)), bytes);
+    }
+    if (!setup.request().dryRun()) {
+      mended |= new ViewMending(setup, view, record, warnings).run(source, copy);
     }
     report
         .sourceMetadata(source.file())
@@ -80,9 +88,10 @@ final class ViewCopy {
             known -> known.file().equals(copy.file()) && known.crc32c().equals(copy.crc32c()));
   }
 
-  /** Whether {@link #write} has work: the file is missing, or damaged and may be replaced. */
+  /** Whether this run changes the copy: it was mended, is missing, or is to be overwritten. */
   boolean needsWriting(ViewFile copy) {
-    return target.file(copy.file()).isEmpty()
+    return mended
+        || target.file(copy.file()).isEmpty()
         || (setup.request().overwrite() && isOtherThanStored(copy));
   }
 
@@ -90,6 +99,11 @@ final class ViewCopy {
   void write(ViewFile source, ViewFile copy) {
     record.requireHeld();
     boolean replaces = target.file(copy.file()).isPresent();
+    mended = false;
+    report.copy(record.copied());
+    if (replaces && !(setup.request().overwrite() && isOtherThanStored(copy))) {
+      return;
+    }
     if (replaces) {
       String backup = "%d-%s".formatted(System.currentTimeMillis(), Locations.name(copy.file()));
       record
@@ -101,6 +115,12 @@ final class ViewCopy {
         .write(source, copy, view.map(), replaces ? WriteMode.REPLACE : WriteMode.CREATE);
     record.addCopied(new CopyResult(1, copy.bytes().length, 0, 0, 0));
     report.copy(record.copied());
+    Proof proof = Proof.of(record);
+    try {
+      proof.spare().save(target, copy.file());
+    } catch (IcetugException e) {
+      proof.warnNotSaved(e, warnings);
+    }
   }
 
   /**

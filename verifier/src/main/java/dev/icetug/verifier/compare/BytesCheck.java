@@ -81,7 +81,10 @@ public final class BytesCheck implements AutoCloseable {
 
   private FileWork.Pair forJob(Pair file) {
     return new FileWork.Pair(
-        file.source(), file.target(), file.length(), proven.trust() == Trust.VERSIONS);
+        file.source(),
+        file.target(),
+        file.length(),
+        proven.trustFor(file.target()) == Trust.VERSIONS);
   }
 
   /** Whatever the job did not find equal is compared again here, which gives the usual findings. */
@@ -146,7 +149,7 @@ public final class BytesCheck implements AutoCloseable {
 
   /** The one choice between asking the stores, reading the copy, and reading both files. */
   private Prover.Outcome compare(Known source, Known copy) {
-    return switch (proven.trust()) {
+    return switch (proven.trustFor(copy.location())) {
       case VERSIONS -> Prover.compare(source, copy);
       case SOURCE_VERSION -> scrub(source, copy);
       case THIS_RUN, NOTHING -> Prover.byReading(source, copy);
@@ -174,12 +177,14 @@ public final class BytesCheck implements AutoCloseable {
     byChecksum.add(found.byChecksum() ? 1 : 0);
     comparison.run().progress().advance(0, file.length());
     if (!found.equal()) {
-      comparison
-          .findings()
-          .target(
-              FindingCode.BYTES_DIFFER,
-              file.target(),
-              "its bytes differ from those of " + file.source());
+      if (!proven.reportIfSourceIsDamaged(file.source(), file.target())) {
+        comparison
+            .findings()
+            .target(
+                FindingCode.BYTES_DIFFER,
+                file.target(),
+                "its bytes differ from those of " + file.source());
+      }
     } else if (comparison.options().level().includes(Level.ROWS)) {
       synchronized (equalPairs) {
         equalPairs.merge(pairKey(file.source(), file.target()), 1, Math::max);

@@ -167,7 +167,9 @@ public final class FileCheck implements AutoCloseable {
     }
     targetFiles.add(file.kind(), target.length());
     if (source == null) {
-      if (before.missing()) {
+      if (before.missing() && file.kind() == FileKind.STATISTICS) {
+        checkStatisticsAlone(file);
+      } else if (before.missing()) {
         findings.add(
             FindingCode.SOURCE_UNREADABLE,
             Side.SOURCE,
@@ -181,6 +183,12 @@ public final class FileCheck implements AutoCloseable {
     if (!before.missing()) {
       sharing.note(file.source(), source, file.target(), target);
       attributes.checkFile(file.source(), file.target());
+    }
+    if (file.kind().isRewritten()) {
+      proven.keep(file.target());
+    } else if (source.length() != target.length()
+        && proven.reportIfSourceIsDamaged(file.source(), file.target())) {
+      return;
     }
     references.forEach(reference -> checkSizes(reference, source.length(), target.length()));
     boolean equalBytes = known.equals(Optional.of(new Compared(source.length(), true)));
@@ -214,7 +222,7 @@ public final class FileCheck implements AutoCloseable {
     BytesCheck.Pair pair =
         new BytesCheck.Pair(file.source(), file.target(), file.kind(), target.length());
     // An earlier attempt may have relied on proof that has been revoked since.
-    if (proof.isEmpty() && (!foundEqual || proven.trust() == Trust.NOTHING)) {
+    if (proof.isEmpty() && (!foundEqual || proven.trustFor(file.target()) == Trust.NOTHING)) {
       return bytes.compareOrDefer(pair, source, target);
     }
     proof.ifPresent(found -> proven.use(file.source(), found));
@@ -231,6 +239,21 @@ public final class FileCheck implements AutoCloseable {
         throw e;
       }
       return Optional.empty();
+    }
+  }
+
+  /** No row depends on statistics, so a copy that has outlived its source stops nothing. */
+  private void checkStatisticsAlone(FilePair file) {
+    findings.sourceFlaw(file.source(), "this statistics file does not exist, and its copy is kept");
+    if (!comparison.verified().isEmpty()) {
+      return;
+    }
+    proven.keep(file.target());
+    if (isChosen(file) && proven.contradicts(file.target())) {
+      findings.target(
+          FindingCode.BYTES_DIFFER,
+          file.target(),
+          "its bytes differ from those of its proof. Its source is gone, so delete it");
     }
   }
 
@@ -320,7 +343,10 @@ public final class FileCheck implements AutoCloseable {
 
   /** A renamed file is always compared, since two files of one size could have been swapped. */
   private boolean needsBytes(FilePair file) {
-    if (!comparison.scope().map().mapOrKeep(file.source()).equals(file.target())) {
+    LocationNormalizer names = comparison.target().storage().normalizer();
+    String expected = comparison.scope().map().mapOrKeep(file.source());
+    if (!expected.equals(file.target())
+        && !names.canonical(expected).equals(names.canonical(file.target()))) {
       findings.target(FindingCode.FILES_RENAMED, file.target(), "it was " + file.source());
       return true;
     }

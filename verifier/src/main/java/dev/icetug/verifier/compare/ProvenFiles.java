@@ -5,8 +5,10 @@ import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.io.ProvenFile;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.compare.Contents.Known;
+import dev.icetug.core.storage.compare.ProvenContent;
 import dev.icetug.core.storage.compare.Prover;
 import dev.icetug.verifier.findings.Finding.Side;
+import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Reuse;
 import dev.icetug.verifier.model.FileEntry;
 import dev.icetug.verifier.options.VerifyOptions.Level;
@@ -20,6 +22,7 @@ import dev.icetug.verifier.table.LiveTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
 /** Decides which files of one comparison their proof still covers. Safe for concurrent use. */
@@ -35,14 +38,76 @@ public final class ProvenFiles {
 
   private Reuse bytes = Reuse.NONE;
   private Reuse rows = Reuse.NONE;
+  private volatile boolean sourceIsDamaged;
 
   public ProvenFiles(VerifyContext comparison, FileProofs proofs) {
     this.comparison = comparison;
     this.proofs = comparison.source().live().isPresent() ? proofs : FileProofs.NONE;
   }
 
-  Trust trust() {
-    return proofs.trust();
+  /** The trust for one copy, which is none if a check has found it damaged. */
+  Trust trustFor(String target) {
+    return proofs.isDoubted(target) ? Trust.NOTHING : proofs.trust();
+  }
+
+  /** Keeps the checksum of a rewritten file that the table still has. */
+  public void keep(String target) {
+    proofs.keep(target);
+  }
+
+  /**
+   * For a file that differs from its copy: whether the copy still matches their proof and the
+   * source does not. If so, that is reported as damage at the source.
+   */
+  boolean reportIfSourceIsDamaged(String source, String target) {
+    ProvenContent content = proofs.provenContent(target).orElse(null);
+    if (content == null || !comparison.scope().map().mapOrKeep(source).equals(target)) {
+      return false;
+    }
+    boolean damaged =
+        holdsNow(Side.TARGET, target, content::isInCopy).orElse(false)
+            && !holdsNow(Side.SOURCE, source, content::isInSource).orElse(false);
+    if (damaged) {
+      sourceIsDamaged = true;
+      comparison
+          .findings()
+          .add(
+              FindingCode.SOURCE_UNREADABLE,
+              Side.SOURCE,
+              source,
+              "it is damaged at the source: it no longer matches its proof, and its copy %s still does"
+                  .formatted(target));
+    }
+    return damaged;
+  }
+
+  /** Whether a source file has been reported as damaged. */
+  public boolean foundSourceDamaged() {
+    return sourceIsDamaged;
+  }
+
+  /** Whether a copy whose source is gone is known to hold other bytes than were proven. */
+  boolean contradicts(String target) {
+    return proofs
+        .provenContent(target)
+        .filter(content -> content.proof().checksum().isPresent())
+        .flatMap(content -> holdsNow(Side.TARGET, target, content::isInCopy))
+        .equals(Optional.of(false));
+  }
+
+  /** Nothing for a file that is gone or cannot be read. */
+  private Optional<Boolean> holdsNow(Side side, String location, Predicate<Known> test) {
+    return comparison
+        .findings()
+        .read(
+            side,
+            location,
+            () ->
+                comparison
+                    .side(side)
+                    .file(location)
+                    .map(info -> test.test(known(side, location, info))))
+        .flatMap(answer -> answer);
   }
 
   /** The proof that makes reading a file and its copy needless. */

@@ -1,6 +1,7 @@
 package dev.icetug.verifier.table;
 
 import dev.icetug.core.io.ProvenFile;
+import dev.icetug.core.storage.compare.ProvenContent;
 import dev.icetug.verifier.rows.RowDigest;
 import java.time.Instant;
 import java.util.Optional;
@@ -66,6 +67,19 @@ public interface FileProofs {
 
   /** Without {@code searchAll}, the cost is bounded and an old proof may be missed. */
   Optional<Dated<ProvenFile>> file(String target, boolean searchAll);
+
+  /** Whether a check has found this copy damaged, so that only reading it can show it sound. */
+  default boolean isDoubted(String target) {
+    return false;
+  }
+
+  /** What the file held when it was last proven, even if that proof has been revoked since. */
+  default Optional<ProvenContent> provenContent(String target) {
+    return Optional.empty();
+  }
+
+  /** Says that the table still has this rewritten file, so that its checksum is kept. */
+  default void keep(String target) {}
 
   /** The digest that both sides had in an earlier pass. {@code task} says how they were read. */
   Optional<Dated<RowDigest>> rows(String target, long task);
