@@ -25,6 +25,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
@@ -76,6 +78,7 @@ final class Drops {
     }
     List<DroppedTable> dropped =
         found.stream().filter(table -> !selected.contains(table.ref().name())).toList();
+    adoptUnquotedNames(fleet.selection().tables(), dropped);
     if (fleet.selection().listedNothing() || !knowsAllMissing) {
       dropped.forEach(table -> addMissing(ReplicaStatus.unknown(table.ref().name())));
     }
@@ -98,6 +101,28 @@ final class Drops {
       }
     }
     return handledAll;
+  }
+
+  /**
+   * An earlier release saved a name without quotes around a part that has a dot. Such a name stands
+   * for every dropped table that prints like it, and is forgotten once a listed table explains it.
+   */
+  private void adoptUnquotedNames(List<TableRef> listed, List<DroppedTable> dropped) {
+    List<TableRef> gone = dropped.stream().map(DroppedTable::ref).toList();
+    for (TableRef table : gone) {
+      if (missing.containsKey(unquoted(table))) {
+        addMissing(ReplicaStatus.unknown(table.name()));
+      }
+    }
+    Set<String> goneNames = gone.stream().map(TableRef::name).collect(Collectors.toSet());
+    Stream.concat(listed.stream(), gone.stream())
+        .map(Drops::unquoted)
+        .filter(name -> !goneNames.contains(name))
+        .forEach(missing::remove);
+  }
+
+  private static String unquoted(TableRef table) {
+    return table.identifier().map(TableIdentifier::toString).orElse(table.name());
   }
 
   private void handle(FleetRun fleet, DroppedTable table) {

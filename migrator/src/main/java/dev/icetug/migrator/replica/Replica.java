@@ -46,9 +46,10 @@ final class Replica {
    * The target's state as this run left it, against which a commit by somebody else is detected. It
    * is kept when the table fails, because it cannot be worked out again while the source is down.
    *
-   * @param newestMillis the time of the newest version that this run may have published
+   * @param newestFile the newest version that this run may have published
+   * @param newestMillis the time that this file records
    */
-  record Watch(TableTask task, long newestMillis, Set<String> targetPointers) {}
+  record Watch(TableTask task, String newestFile, long newestMillis, Set<String> targetPointers) {}
 
   /** The table's record as the last move left it. */
   record Recorded(TableKey key, CopyHistory.Saved saved) {
@@ -206,14 +207,14 @@ final class Replica {
 
   /** A catch-up that failed may have published any version that it had recorded. */
   synchronized void mayHavePublished(List<KnownVersion> versions) {
-    if (watch.isEmpty()) {
-      return;
+    if (watch.isPresent() && !versions.isEmpty()) {
+      watch = Optional.of(watchOf(watch.get().task(), versions, watch.get().targetPointers()));
     }
-    long newest = watch.get().newestMillis();
-    for (KnownVersion version : versions) {
-      newest = Math.max(newest, version.lastUpdatedMillis());
-    }
-    watch = Optional.of(new Watch(watch.get().task(), newest, watch.get().targetPointers()));
+  }
+
+  private static Watch watchOf(TableTask task, List<KnownVersion> versions, Set<String> pointers) {
+    KnownVersion newest = versions.get(versions.size() - 1);
+    return new Watch(task, newest.file(), newest.lastUpdatedMillis(), pointers);
   }
 
   synchronized void noteRecord(TableRecord record) {
@@ -290,8 +291,8 @@ final class Replica {
   }
 
   /** Takes the version of a table, after {@link #noteRecord}. */
-  synchronized void take(TableTask moved, Held version, Lag measured) {
-    watch = Optional.of(new Watch(moved, version.writtenMillis(), version.targetPointers()));
+  synchronized void take(TableTask moved, List<KnownVersion> versions, Held version, Lag measured) {
+    watch = Optional.of(watchOf(moved, versions, version.targetPointers()));
     hold(Optional.of(moved.table()), version, measured);
   }
 
@@ -302,9 +303,12 @@ final class Replica {
 
   private void hold(Optional<ResolvedTable> table, Held version, Lag measured) {
     heldCopy =
-        recorded.map(
-            record ->
-                new HeldCopy(table, record.saved(), version.source(), version.targetPointers()));
+        recorded
+            .filter(record -> !record.saved().state().versions().isEmpty())
+            .map(
+                record ->
+                    new HeldCopy(
+                        table, record.saved(), version.source(), version.targetPointers()));
     held = version;
     copiedFile = version.source();
     health.noteLag(measured);

@@ -11,6 +11,7 @@ import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.TableLocator;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.migrator.move.HeadStart;
 import dev.icetug.migrator.move.TableMigration;
 import dev.icetug.migrator.prune.PruneOutcome;
@@ -141,7 +142,13 @@ record ReplicaWork(Replication run) {
   private static boolean isLater(MigrationSetup setup, String file, Replica.Watch watch) {
     TableIdentity found = TableIdentity.read(setup.sides().target(), file);
     return TableIdentity.isSameTable(found.uuid(), watch.task().table().uuid())
-        && found.lastUpdatedMillis() > watch.newestMillis()
+        && new VersionOrder(setup.sides().target())
+            .isLater(
+                found.uuid(),
+                file,
+                found.lastUpdatedMillis(),
+                watch.newestFile(),
+                watch.newestMillis())
         && new ServedFiles(setup.sides().target()).originOf(file).isEmpty();
   }
 
@@ -246,6 +253,7 @@ record ReplicaWork(Replication run) {
     long written = record.versions().get(record.versions().size() - 1).lastUpdatedMillis();
     replica.take(
         task,
+        record.versions(),
         new Replica.Held(outcome.sourceMetadata().orElseThrow(), written, pointers),
         outcome.lag().orElseThrow());
     replica.health().noteMended(damage);
