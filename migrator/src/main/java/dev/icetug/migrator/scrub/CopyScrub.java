@@ -33,6 +33,7 @@ public final class CopyScrub {
   private final ScrubSchedule schedule;
   private final ThrottledReader reader;
   private final MetadataLook metadata;
+ private final HintLook hint = new HintLook();
   private volatile Optional<ScrubProgress> progress = Optional.empty();
   private volatile Moment nextSlice = Moment.MIN;
   private volatile boolean needsNoCredentials;
@@ -82,8 +83,8 @@ public final class CopyScrub {
     }
     try (ScrubStores stores = open(setup, held)) {
       Findings found = metadata.run(held, stores.target(), context);
-      if (held.table().isEmpty()) {
-        progress =
+      hint.run(held, stores, found);
+ if (held.table().isEmpty()) { progress =
             Optional.of(
                 new ScrubProgress(
                     context.clock().wallTime(),
@@ -95,7 +96,8 @@ public final class CopyScrub {
                     Optional.empty()));
       }
       Findings damage = new Suspects(stores, current, context.parallel()).confirm(held, found);
-      return new ScrubOutcome(damage.groups(), Optional.empty());
+      hint.noteConfirmed(damage);
+ return new ScrubOutcome(damage.groups(), Optional.empty());
     }
   }
 

@@ -1,5 +1,10 @@
 package dev.icetug.migrator.scrub;
 
+import java.util.HashMap;
+import java.util.Map;
+import dev.icetug.core.table.ServedMark;
+import dev.icetug.core.storage.Storage;
+
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.migrator.state.CopyHistory;
@@ -31,6 +36,25 @@ public record HeldCopy(
 
   String file() {
     return version().file();
+  }
+
+  /** The CRC-32C of the published metadata file, and of the one that a server wrote for it. */
+  Map<String, String> metadataFiles(Storage target) {
+    Map<String, String> files = new HashMap<>(Map.of(file(), version().crc32c()));
+    if (table.isEmpty()) {
+      // The record of a view has the server's file too, after the published one.
+      record.state().versions().stream()
+          .filter(known -> Locations.name(known.file()).equals(Locations.name(sourceFile)))
+          .reduce((older, newer) -> newer)
+          .ifPresent(published -> files.put(published.file(), published.crc32c()));
+    } else if (table.get().targetName().isPresent()) {
+      ServedMark.read(target, Locations.parent(file()), table.get().uuid())
+          .filter(mark -> mark.move().isEmpty())
+          .flatMap(ServedMark::served)
+          .filter(served -> served.whole() && served.registered().equals(file()))
+          .ifPresent(served -> files.put(served.file(), served.crc32c()));
+    }
+    return files;
   }
 
   /** Where the original of a copied file may lie. Several prefixes can have one target. */

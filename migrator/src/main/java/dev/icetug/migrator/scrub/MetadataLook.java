@@ -38,7 +38,7 @@ final class MetadataLook {
 
   Findings run(HeldCopy held, Storage target, RunContext context) {
     if (!known.equals(Optional.of(held))) {
-      checksums = checksumsOf(held, target);
+      checksums = held.metadataFiles(target);
       known = Optional.of(held);
       sound.keySet().retainAll(checksums.keySet());
     }
@@ -59,26 +59,6 @@ final class MetadataLook {
   /** When the file that has waited longest was last read. */
   Optional<Instant> oldestReading() {
     return sound.values().stream().map(Sound::read).min(Comparator.naturalOrder());
-  }
-
-  private static Map<String, String> checksumsOf(HeldCopy held, Storage target) {
-    Map<String, String> files = new HashMap<>(Map.of(held.file(), held.version().crc32c()));
-    ResolvedTable table = held.table().orElse(null);
-    if (table == null) {
-      // The record of a view has the server's file too, after the published one.
-      held.record().state().versions().stream()
-          .filter(
-              version -> Locations.name(version.file()).equals(Locations.name(held.sourceFile())))
-          .reduce((older, newer) -> newer)
-          .ifPresent(published -> files.put(published.file(), published.crc32c()));
-    } else if (table.targetName().isPresent()) {
-      ServedMark.read(target, Locations.parent(held.file()), table.uuid())
-          .filter(mark -> mark.move().isEmpty())
-          .flatMap(ServedMark::served)
-          .filter(served -> served.whole() && served.registered().equals(held.file()))
-          .ifPresent(served -> files.put(served.file(), served.crc32c()));
-    }
-    return files;
   }
 
   private void check(

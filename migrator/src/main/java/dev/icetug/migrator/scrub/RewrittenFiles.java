@@ -1,5 +1,6 @@
 package dev.icetug.migrator.scrub;
 
+import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Progress;
@@ -43,11 +44,23 @@ final class RewrittenFiles implements AutoCloseable {
   }
 
   /**
-   * Returns whether the files are proven now.
+   * Returns whether the files are proven now. If the source's maintenance has removed a part of the
+   * held version, they wait for a slice of a later one.
    *
-   * @throws IcetugException if the source no longer has all of the replica's version, or fails
+   * @throws IcetugException if the comparison fails for another reason
    */
   boolean prove(HeldCopy held, FileScrub scrub, ScrubLedger ledger) {
+    try {
+      return compareAndRenew(held, scrub, ledger);
+    } catch (IcetugException e) {
+      if (e.code() == ErrorCode.MISSING_FILE && scrub.stores().hasSourceMovedOn()) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private boolean compareAndRenew(HeldCopy held, FileScrub scrub, ScrubLedger ledger) {
     RunContext context = scrub.context();
     try (SpillSorter described = new SpillSorter()) {
       context
@@ -65,8 +78,7 @@ final class RewrittenFiles implements AutoCloseable {
       }
       if (check.outcome() != Verification.Outcome.PASS) {
         throw new IcetugException(
-            ErrorCode.STORAGE_FAILURE,
-            held.file(),
+            check.codes().contains(FindingCode.SOURCE_UNREADABLE) ? ErrorCode.MISSING_FILE : ErrorCode.STORAGE_FAILURE, held.file(),
             "Cannot compare %s with its source. %s."
                 .formatted(held.file(), check.firstProblem().orElse("The check was incomplete")),
             "");

@@ -61,7 +61,7 @@ final class ScrubSlice implements AutoCloseable {
   /** Counted apart, so that a source that is down does not stop the reading of proven files. */
   private final AtomicInteger outagesWithSource = new AtomicInteger();
 
-  private final AtomicInteger outagesWithProof = new AtomicInteger();
+  private final AtomicInteger outagesOfTarget = new AtomicInteger();
   private final AtomicReference<IcetugException> failure = new AtomicReference<>();
   private volatile Moment deadline = Moment.MAX;
   private volatile boolean hasShortRewrittenFile;
@@ -96,7 +96,8 @@ final class ScrubSlice implements AutoCloseable {
     Findings damage = suspects.confirm(held, findings);
     if (damage.groups().isEmpty()) {
       try {
-        progress = Optional.of(read(listing));
+        ScrubProgress read = read(listing);
+ progress = isWholeListed ? Optional.of(read) : Optional.empty();
       } catch (IcetugException cancelled) {
         requireHeld.run();
         ledger.append();
@@ -117,24 +118,19 @@ final class ScrubSlice implements AutoCloseable {
     return new ScrubOutcome(damage.groups(), Optional.ofNullable(failure.get()));
   }
 
-  /** Absent if the listing has shown damage, so that nothing was read. */
+  /** Absent if the listing has shown damage, or a pruning has kept it from finding every file. */
   Optional<ScrubProgress> progress() {
     return progress;
   }
 
   private void save(Findings damage, WorkFolder folder) {
-    if (!damage.groups().isEmpty()) {
+    if (!damage.groups().isEmpty() || progress.isEmpty()) {
       damage.groups().forEach(group -> group.samples().forEach(this::forgetIfRewritten));
       ledger.append();
       return;
     }
-    if (isWholeListed) {
-      Instant moved = held.record().state().lastRun().updated();
-      ledger.compact(moved, began.minus(schedule.period()));
-    } else {
-      ledger.append();
-    }
-    progress.orElseThrow().write(folder);
+    ledger.compact(held.record().state().lastRun().updated(), began.minus(schedule.period()));
+    progress.get().write(folder);
   }
 
   /** The move that mends a rewritten file may give it other bytes than it had. */
@@ -174,11 +170,18 @@ final class ScrubSlice implements AutoCloseable {
     if (location.equals(held.file()) || held.originalsOf(location).isEmpty()) {
       return;
     }
+    if (!attempt(outagesOfTarget, () -> lookUp(file, proof, listings))) {
+      ages.add(proof.map(FileProofs.Dated::time));
+    }
+  }
+
+  /** Returns whether the file exists. */
+  private boolean lookUp(
+      ReachedFile file, Optional<FileProofs.Dated<ProvenFile>> proof, Listings listings) {
+    String location = file.location();
     FileInfo info = listings.stat(location).filter(found -> !found.folder()).orElse(null);
     if (info == null) {
-      findings.target(FindingCode.FILE_MISSING, location, location + " does not exist");
-      return;
-    }
+      findings.target(FindingCode.FILE_MISSING, location, location + " does not exist"); return false; }
     bytes.add(info.length());
     if (proof.isPresent()) {
       queueIfDue(file, info, proof.get());
@@ -192,9 +195,7 @@ final class ScrubSlice implements AutoCloseable {
     } else if (schedule.isDue(location, unprovenSince, began)) {
       queue(unprovenSince.toEpochMilli(), file);
     } else {
-      ages.add(Optional.empty());
-    }
-  }
+      ages.add(Optional.empty()); } return true; }
 
   /** Only a checksum proves a rewritten file, since it cannot be compared with its original. */
   private Optional<FileProofs.Dated<ProvenFile>> proofOf(ReachedFile file) {
@@ -262,13 +263,12 @@ final class ScrubSlice implements AutoCloseable {
     Optional<Instant> proven = proof.map(FileProofs.Dated::time);
     AtomicInteger outagesInARow =
         proof.flatMap(found -> found.proof().checksum()).isPresent()
-            ? outagesWithProof
+            ? outagesOfTarget
             : outagesWithSource;
     // Files that cannot be read stay the oldest, and must not use up every slice.
     if (hasRenewed && clock.now().isAfter(deadline)) {
       unfinished = true;
-    } else if (outagesInARow.get() < OUTAGES_IN_A_ROW
-        && attempt(
+    } else if (attempt(
             outagesInARow, () -> renew(file.location(), proof.map(FileProofs.Dated::proof)))) {
       proven = Optional.of(clock.wallTime());
     }
@@ -286,9 +286,10 @@ final class ScrubSlice implements AutoCloseable {
     return renewed.isPresent();
   }
 
-  /** One file that cannot be read does not keep the others from being read. */
+  /** One file that cannot be read holds up no other. After many in a row, the store is down. */
   private boolean attempt(AtomicInteger outagesInARow, BooleanSupplier step) {
-    try {
+ if (outagesInARow.get() >= OUTAGES_IN_A_ROW) { return false; }
+ try {
       boolean done = step.getAsBoolean();
       outagesInARow.set(0);
       return done;

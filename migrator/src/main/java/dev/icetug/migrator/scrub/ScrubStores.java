@@ -1,5 +1,7 @@
 package dev.icetug.migrator.scrub;
 
+import dev.icetug.core.IcetugException;
+
 import dev.icetug.core.Warnings;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.migrator.source.TablePointer;
@@ -32,10 +34,18 @@ final class ScrubStores implements AutoCloseable {
   /** Opened on first use, since a proven replica is scrubbed without its source. */
   synchronized Storage source() {
     if (source == null) {
-      TablePointer pointer = setup.sources().read(held.table().orElseThrow().ref(), new Warnings());
-      source = setup.sides().source().withSettings(pointer.settings());
+      source = setup.sides().source().withSettings(sourcePointer().settings());
     }
     return source;
+  }
+
+  /** Whether the source has a later version, after which its maintenance may remove files. */
+  boolean hasSourceMovedOn() {
+    return !sourcePointer().file().equals(held.sourceFile());
+  }
+
+  private TablePointer sourcePointer() {
+    return setup.sources().read(held.table().orElseThrow().ref(), new Warnings());
   }
 
   /** Those of a copy's possible originals that exist. */
@@ -43,6 +53,15 @@ final class ScrubStores implements AutoCloseable {
     return held.originalsOf(copy).stream()
         .filter(original -> source().file(original).isPresent())
         .toList();
+  }
+
+  /** False also while the source is down, since what is found at the target must not wait for it. */
+  boolean isKnownToHaveOriginal(String copy) {
+    try {
+      return !originalsOf(copy).isEmpty();
+    } catch (IcetugException sourceIsDown) {
+      return false;
+    }
   }
 
   @Override

@@ -1,5 +1,9 @@
 package dev.icetug.migrator.scrub;
 
+import java.util.HashSet;
+import dev.icetug.migrator.catalog.TableCatalog;
+import dev.icetug.core.table.TableIdentity;
+
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Parallel;
@@ -80,45 +84,63 @@ record Suspects(ScrubStores stores, Supplier<Optional<HeldCopy>> current, Parall
     return Optional.empty();
   }
 
+  /** No commit deletes a view's file, so its pointer does not matter. */
   private boolean isAsLeft(HeldCopy held, List<Finding> suspects) {
     ResolvedTable table = held.table().orElse(null);
     if (table == null) {
       return true;
     }
-    if (table.targetName().isEmpty()) {
-      return !hasLaterFileInFolder(held);
-    }
+    Set<String> own = new HashSet<>(held.pointers());
+    own.addAll(held.metadataFiles(stores.target()).keySet());
     try {
-      return stores
-          .setup()
-          .catalogs()
-          .target()
-          .orElseThrow()
-          .pointer(table.targetName().get())
-          .map(held.pointers()::contains)
-          .orElse(true);
+      return pointers(held, table).stream()
+          .noneMatch(pointer -> !own.contains(pointer) && isLater(pointer, held, table));
     } catch (IcetugException e) {
       // A catalog that reads the metadata file itself cannot answer once that file is damaged.
-      if (suspects.stream().noneMatch(finding -> held.pointers().contains(finding.location()))) {
+      if (suspects.stream().noneMatch(finding -> own.contains(finding.location()))) {
         throw e;
       }
       return true;
     }
   }
 
-  private boolean hasLaterFileInFolder(HeldCopy held) {
+  /** The entry's metadata file, or without a catalog the folder's newest. */
+  private List<String> pointers(HeldCopy held, ResolvedTable table) {
+    if (table.targetName().isPresent()) {
+      TableCatalog catalog = stores.setup().catalogs().target().orElseThrow();
+      return catalog.pointer(table.targetName().get()).stream().toList();
+    }
     String folder = Locations.parent(held.file());
-    long own = MetadataFiles.version(Locations.name(held.file()));
     return TableLocator.newestNames(TableLocator.metadataNames(stores.target(), folder)).stream()
-        .anyMatch(
-            name ->
-                MetadataFiles.version(name) > own
-                    && !held.pointers().contains(Locations.join(folder, name)));
+        .map(name -> Locations.join(folder, name))
+        .toList();
+  }
+
+  /**
+   * Whether a file may be a commit on top of the held version. When the newest file of a folder is
+   * lost, an older one takes its place, and that is no commit.
+   */
+  private boolean isLater(String file, HeldCopy held, ResolvedTable table) {
+    TableIdentity found = TableIdentity.tryRead(stores.target(), file).orElse(null);
+    if (found == null || !TableIdentity.isSameTable(found.uuid(), table.uuid())) {
+      return false;
+    }
+    String name = Locations.name(file);
+    String own = Locations.name(held.file());
+    if (MetadataFiles.numbering(own) == MetadataFiles.Numbering.HADOOP
+        && MetadataFiles.numbering(name) == MetadataFiles.Numbering.HADOOP) {
+      return MetadataFiles.version(name) >= MetadataFiles.version(own);
+    }
+    return table.targetName().isPresent()
+        || found.lastUpdatedMillis() > held.version().lastUpdatedMillis()
+        || (MetadataFiles.numbering(name) == MetadataFiles.numbering(own)
+            && MetadataFiles.version(name) > MetadataFiles.version(own));
   }
 
   private List<Finding> reached(HeldCopy held, List<Finding> suspects) {
-    Set<String> unreached = suspects.stream().map(Finding::location).collect(Collectors.toSet());
-    unreached.removeIf(held.pointers()::contains);
+    Set<String> unreached =
+        suspects.stream().map(Finding::location).collect(Collectors.toCollection(HashSet::new));
+    unreached.removeAll(held.metadataFiles(stores.target()).keySet());
     if (held.table().isPresent()) {
       try (SpillSorter files = new SpillSorter()) {
         ReachedFile.addAll(
@@ -135,18 +157,13 @@ record Suspects(ScrubStores stores, Supplier<Optional<HeldCopy>> current, Parall
         && stores.target().file(finding.location()).isPresent();
   }
 
-  /** A metadata log may name files that both sides have deleted, and no reader needs them. */
+  /**
+   * A metadata log may name files that both sides have deleted, and no reader needs them. While the
+   * source is down, such a finding is left for the next listing.
+   */
   private boolean isHistoryThatTheSourceLacks(HeldCopy held, String location) {
-    if (held.table().isEmpty()
-        || !MetadataFiles.isMetadataName(location)
-        || held.pointers().contains(location)) {
-      return false;
-    }
-    try {
-      return stores.originalsOf(location).isEmpty();
-    } catch (IcetugException sourceIsDown) {
-      // The other findings must not wait for the source. The next listing finds this file again.
-      return true;
-    }
+    return MetadataFiles.isMetadataName(location)
+        && !held.metadataFiles(stores.target()).containsKey(location)
+        && !stores.isKnownToHaveOriginal(location);
   }
 }
