@@ -1,45 +1,44 @@
 package dev.icetug.migrator;
 
-import dev.icetug.migrator.scrub.ScrubProgress;
-import java.util.TreeMap;
-
-import dev.icetug.testkit.Reading;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.icetug.testkit.Disk;
-import java.time.Duration;
-import dev.icetug.core.ErrorCode;
-import dev.icetug.testkit.FaultyFileSystem;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import dev.icetug.core.IcetugException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.icetug.migrator.service.PruneOperation;
-import dev.icetug.migrator.prune.PruneSettings;
-import dev.icetug.migrator.scrub.ScrubOutcome;
-import java.util.Set;
-import java.util.function.Supplier;
-import dev.icetug.testkit.Tamper;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.icetug.testkit.TestTable;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.icetug.verifier.options.VerifyOptions;
-
 import static dev.icetug.migrator.ScrubbedTable.PERIOD;
 import static dev.icetug.migrator.ScrubbedTable.damaged;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.migrator.prune.PruneSettings;
+import dev.icetug.migrator.scrub.ScrubOutcome;
+import dev.icetug.migrator.scrub.ScrubProgress;
+import dev.icetug.migrator.service.PruneOperation;
+import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.FaultyFileSystem;
+import dev.icetug.testkit.Reading;
+import dev.icetug.testkit.Tamper;
+import dev.icetug.testkit.TestTable;
+import dev.icetug.verifier.options.VerifyOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the scrub of one table finds, and what it leaves alone. */
 class ScrubTest {
@@ -156,7 +155,14 @@ class ScrubTest {
     Files.write(touched, Files.readAllBytes(touched));
 
     isSound(copy.slice());
-    assertThat(lake.migrate(Flag.RECHECK).table().verification().orElseThrow().bytes().reused().files())
+    assertThat(
+            lake.migrate(Flag.RECHECK)
+                .table()
+                .verification()
+                .orElseThrow()
+                .bytes()
+                .reused()
+                .files())
         .as("the renewed proof has the new version")
         .isEqualTo(2);
 
@@ -259,7 +265,10 @@ class ScrubTest {
     for (long id = 0; id < 3; id++) {
       table.append(id);
       copy.catchUp();
-      dataFiles().stream().map(Path::toString).filter(f -> !inOrder.contains(f)).forEach(inOrder::add);
+      dataFiles().stream()
+          .map(Path::toString)
+          .filter(f -> !inOrder.contains(f))
+          .forEach(inOrder::add);
     }
     copy.pass(PERIOD.plus(HOUR));
 
@@ -336,13 +345,14 @@ class ScrubTest {
     TestTable table = lake.create("t", Lake.CLEANUP).append(1).append(2);
     copy.catchUp();
     List<Path> before = dataFiles();
-    Path lost = dir.resolve("new/db/t/data").resolve(Path.of(table.fileOf(2).location()).getFileName());
+    Path lost =
+        dir.resolve("new/db/t/data").resolve(Path.of(table.fileOf(2).location()).getFileName());
     AtomicBoolean first = new AtomicBoolean(true);
     FaultyFileSystem.Hook maintenance =
         (call, path) -> {
           if (path.contains("/data/") && first.getAndSet(false)) {
             table.table().newDelete().deleteFile(table.fileOf(1)).commit();
- table.append(3).expire();
+            table.append(3).expire();
             copy.catchUp();
             PruneSettings now = new PruneSettings(Duration.ZERO, PruneSettings.Mode.DELETE, 0);
             new PruneOperation(lake.operations())
@@ -416,7 +426,8 @@ class ScrubTest {
       table.append(2);
       served.catchUp();
       String file = rest.lake.atTarget("t").metadataFile();
-      assertThat(Path.of(file).getFileName()).isNotEqualTo(Path.of(table.metadataFile()).getFileName());
+      assertThat(Path.of(file).getFileName())
+          .isNotEqualTo(Path.of(table.metadataFile()).getFileName());
       isSound(served.look());
 
       Files.writeString(Path.of(file), Files.readString(Path.of(file)).replace("region", "regiom"));

@@ -1,34 +1,34 @@
 package dev.icetug.migrator;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import dev.icetug.copy.Bandwidth;
+import dev.icetug.core.Parallel;
+import dev.icetug.core.Progress;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.Warnings;
+import dev.icetug.core.storage.StoragePair;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.Catalogs;
-import dev.icetug.migrator.scrub.CopyScrub;
-import java.time.Duration;
-import dev.icetug.verifier.findings.Finding;
-import java.util.function.Function;
-import java.util.HashSet;
-import dev.icetug.migrator.scrub.HeldCopy;
-import java.util.List;
-import dev.icetug.migrator.table.MigrationSetup;
-import dev.icetug.migrator.table.MoveSettings;
-import java.util.Optional;
-import dev.icetug.core.Parallel;
 import dev.icetug.migrator.move.Preflight;
-import dev.icetug.core.Progress;
-import dev.icetug.migrator.table.ResolvedTable;
-import dev.icetug.core.RunContext;
+import dev.icetug.migrator.scrub.CopyScrub;
+import dev.icetug.migrator.scrub.HeldCopy;
 import dev.icetug.migrator.scrub.ScrubOutcome;
 import dev.icetug.migrator.scrub.ScrubProgress;
 import dev.icetug.migrator.scrub.ScrubSchedule;
 import dev.icetug.migrator.scrub.Scrubber;
-import java.util.Set;
-import dev.icetug.migrator.state.StateStore;
-import dev.icetug.core.storage.StoragePair;
-import dev.icetug.migrator.table.TableOutcome;
 import dev.icetug.migrator.source.TableRef;
-import dev.icetug.core.Warnings;
+import dev.icetug.migrator.state.StateStore;
+import dev.icetug.migrator.table.MigrationSetup;
+import dev.icetug.migrator.table.MoveSettings;
+import dev.icetug.migrator.table.ResolvedTable;
+import dev.icetug.migrator.table.TableOutcome;
+import dev.icetug.verifier.findings.Finding;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 
 /** The copy of {@code db.t} in a {@link Lake}, whose scrub a test runs one step at a time. */
 final class ScrubbedTable {

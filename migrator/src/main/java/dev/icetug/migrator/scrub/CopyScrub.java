@@ -33,7 +33,7 @@ public final class CopyScrub {
   private final ScrubSchedule schedule;
   private final ThrottledReader reader;
   private final MetadataLook metadata;
- private final HintLook hint = new HintLook();
+  private final HintLook hint = new HintLook();
   private volatile Optional<ScrubProgress> progress = Optional.empty();
   private volatile Moment nextSlice = Moment.MIN;
   private volatile boolean needsNoCredentials;
@@ -84,7 +84,8 @@ public final class CopyScrub {
     try (ScrubStores stores = open(setup, held)) {
       Findings found = metadata.run(held, stores.target(), context);
       hint.run(held, stores, found);
- if (held.table().isEmpty()) { progress =
+      if (held.table().isEmpty()) {
+        progress =
             Optional.of(
                 new ScrubProgress(
                     context.clock().wallTime(),
@@ -97,7 +98,7 @@ public final class CopyScrub {
       }
       Findings damage = new Suspects(stores, current, context.parallel()).confirm(held, found);
       hint.noteConfirmed(damage);
- return new ScrubOutcome(damage.groups(), Optional.empty());
+      return new ScrubOutcome(damage.groups(), Optional.empty());
     }
   }
 

@@ -1,17 +1,16 @@
 package dev.icetug.migrator.scrub;
 
-import java.util.HashMap;
-import java.util.Map;
-import dev.icetug.core.table.ServedMark;
-import dev.icetug.core.storage.Storage;
-
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.ServedMark;
 import dev.icetug.migrator.state.CopyHistory;
 import dev.icetug.migrator.state.KnownVersion;
 import dev.icetug.migrator.table.ResolvedTable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 

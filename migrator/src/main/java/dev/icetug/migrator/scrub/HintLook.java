@@ -1,14 +1,16 @@
 package dev.icetug.migrator.scrub;
 
+import dev.icetug.core.location.Locations;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableLocator;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Findings;
-import dev.icetug.core.location.Locations;
-import dev.icetug.core.table.MetadataFiles;
 import java.util.Optional;
-import dev.icetug.core.storage.Storage;
-import dev.icetug.core.table.TableLocator;
 
-/** Checks the version hint, which is the pointer of a Hadoop table. It is for one thread at a time. */
+/**
+ * Checks the version hint, which is the pointer of a Hadoop table. It is for one thread at a time.
+ */
 final class HintLook {
   /** A move does not write a hint in every case, so one that stays wrong is reported only once. */
   private boolean reported;
@@ -19,8 +21,8 @@ final class HintLook {
   void run(HeldCopy held, ScrubStores stores, Findings findings) {
     String name = Locations.name(held.file());
     if (held.table().filter(table -> !table.sideBySide()).isEmpty()
- || held.file().equals(versionWithoutHint)
- || !stores.target().features(held.file()).lists()
+        || held.file().equals(versionWithoutHint)
+        || !stores.target().features(held.file()).lists()
         || MetadataFiles.numbering(name) != MetadataFiles.Numbering.HADOOP) {
       return;
     }
@@ -34,7 +36,9 @@ final class HintLook {
         findings.target(FindingCode.FILE_CORRUPT, file, "it does not name " + name);
       } else if (stores.isKnownToHaveOriginal(file)) {
         findings.target(FindingCode.FILE_MISSING, file, file + " does not exist");
- } else { versionWithoutHint = held.file(); }
+      } else {
+        versionWithoutHint = held.file();
+      }
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.icetug.migrator.scrub;
 
-import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Progress;
@@ -16,6 +15,7 @@ import dev.icetug.core.storage.StoragePair;
 import dev.icetug.migrator.proof.Proof;
 import dev.icetug.migrator.proof.ScrubLedger;
 import dev.icetug.verifier.Verifier;
+import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.options.Equivalence;
 import dev.icetug.verifier.options.StagedMetadata;
@@ -78,7 +78,10 @@ final class RewrittenFiles implements AutoCloseable {
       }
       if (check.outcome() != Verification.Outcome.PASS) {
         throw new IcetugException(
-            check.codes().contains(FindingCode.SOURCE_UNREADABLE) ? ErrorCode.MISSING_FILE : ErrorCode.STORAGE_FAILURE, held.file(),
+            check.codes().contains(FindingCode.SOURCE_UNREADABLE)
+                ? ErrorCode.MISSING_FILE
+                : ErrorCode.STORAGE_FAILURE,
+            held.file(),
             "Cannot compare %s with its source. %s."
                 .formatted(held.file(), check.firstProblem().orElse("The check was incomplete")),
             "");

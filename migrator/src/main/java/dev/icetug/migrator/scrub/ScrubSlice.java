@@ -97,7 +97,7 @@ final class ScrubSlice implements AutoCloseable {
     if (damage.groups().isEmpty()) {
       try {
         ScrubProgress read = read(listing);
- progress = isWholeListed ? Optional.of(read) : Optional.empty();
+        progress = isWholeListed ? Optional.of(read) : Optional.empty();
       } catch (IcetugException cancelled) {
         requireHeld.run();
         ledger.append();
@@ -181,7 +181,9 @@ final class ScrubSlice implements AutoCloseable {
     String location = file.location();
     FileInfo info = listings.stat(location).filter(found -> !found.folder()).orElse(null);
     if (info == null) {
-      findings.target(FindingCode.FILE_MISSING, location, location + " does not exist"); return false; }
+      findings.target(FindingCode.FILE_MISSING, location, location + " does not exist");
+      return false;
+    }
     bytes.add(info.length());
     if (proof.isPresent()) {
       queueIfDue(file, info, proof.get());
@@ -195,7 +197,10 @@ final class ScrubSlice implements AutoCloseable {
     } else if (schedule.isDue(location, unprovenSince, began)) {
       queue(unprovenSince.toEpochMilli(), file);
     } else {
-      ages.add(Optional.empty()); } return true; }
+      ages.add(Optional.empty());
+    }
+    return true;
+  }
 
   /** Only a checksum proves a rewritten file, since it cannot be compared with its original. */
   private Optional<FileProofs.Dated<ProvenFile>> proofOf(ReachedFile file) {
@@ -269,7 +274,7 @@ final class ScrubSlice implements AutoCloseable {
     if (hasRenewed && clock.now().isAfter(deadline)) {
       unfinished = true;
     } else if (attempt(
-            outagesInARow, () -> renew(file.location(), proof.map(FileProofs.Dated::proof)))) {
+        outagesInARow, () -> renew(file.location(), proof.map(FileProofs.Dated::proof)))) {
       proven = Optional.of(clock.wallTime());
     }
     ages.add(proven);
@@ -288,8 +293,10 @@ final class ScrubSlice implements AutoCloseable {
 
   /** One file that cannot be read holds up no other. After many in a row, the store is down. */
   private boolean attempt(AtomicInteger outagesInARow, BooleanSupplier step) {
- if (outagesInARow.get() >= OUTAGES_IN_A_ROW) { return false; }
- try {
+    if (outagesInARow.get() >= OUTAGES_IN_A_ROW) {
+      return false;
+    }
+    try {
       boolean done = step.getAsBoolean();
       outagesInARow.set(0);
       return done;

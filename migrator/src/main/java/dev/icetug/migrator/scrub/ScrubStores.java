@@ -1,7 +1,6 @@
 package dev.icetug.migrator.scrub;
 
 import dev.icetug.core.IcetugException;
-
 import dev.icetug.core.Warnings;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.migrator.source.TablePointer;
@@ -55,7 +54,9 @@ final class ScrubStores implements AutoCloseable {
         .toList();
   }
 
-  /** False also while the source is down, since what is found at the target must not wait for it. */
+  /**
+   * False also while the source is down, since what is found at the target must not wait for it.
+   */
   boolean isKnownToHaveOriginal(String copy) {
     try {
       return !originalsOf(copy).isEmpty();

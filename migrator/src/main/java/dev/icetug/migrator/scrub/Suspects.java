@@ -1,9 +1,5 @@
 package dev.icetug.migrator.scrub;
 
-import java.util.HashSet;
-import dev.icetug.migrator.catalog.TableCatalog;
-import dev.icetug.core.table.TableIdentity;
-
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Parallel;
@@ -11,13 +7,16 @@ import dev.icetug.core.location.Locations;
 import dev.icetug.core.spill.SpillSorter;
 import dev.icetug.core.storage.LostBytes;
 import dev.icetug.core.table.MetadataFiles;
+import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.TableLocator;
+import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.proof.Proof;
 import dev.icetug.migrator.table.ResolvedTable;
 import dev.icetug.verifier.findings.Finding;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Findings;
 import dev.icetug.verifier.table.FileWalk;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

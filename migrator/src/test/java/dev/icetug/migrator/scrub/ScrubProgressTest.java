@@ -1,19 +1,19 @@
 package dev.icetug.migrator.scrub;
 
-import java.time.Duration;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.WorkFolder;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.icetug.core.storage.Storage;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import dev.icetug.core.storage.WorkFolder;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The stored form of a scrub's progress. */
 class ScrubProgressTest {

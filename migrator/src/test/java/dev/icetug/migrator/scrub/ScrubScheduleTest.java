@@ -1,14 +1,14 @@
 package dev.icetug.migrator.scrub;
 
-import java.util.Collections;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
-import java.util.HashMap;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Seeded replications, played on the schedule alone. */
 class ScrubScheduleTest {

@@ -1,19 +1,19 @@
 package dev.icetug.migrator.scrub;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.icetug.copy.Bandwidth;
-import dev.icetug.core.io.Checksum;
-import dev.icetug.core.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.icetug.core.IcetugException;
-import java.nio.file.Path;
-import dev.icetug.core.storage.Storage;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.icetug.copy.Bandwidth;
+import dev.icetug.core.ErrorCode;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.io.Checksum;
+import dev.icetug.core.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A limit looks for a cancellation after each of its waits, which shows that it has waited. */
 class ThrottledReaderTest {
