@@ -72,7 +72,7 @@ public final class TableMigration {
             outcome -> end(report, outcome, record, start, context));
     try {
       record.begin(sourceEntry(task.ref()), task.table().sourceMetadata());
-      return rounds.prepare();
+      return PointerMending.around(rounds::prepare, setup, task.table(), record, context);
     } catch (RuntimeException e) {
       report.error(IcetugException.expected(e));
       return new Prepared.Ended(rounds.end(Outcome.FAILED));
@@ -200,7 +200,12 @@ public final class TableMigration {
     OpenTable table = planned.table();
     MovePlan plan = planned.plan();
     // The job cannot use credentials that a catalog vends for one table.
+    // Nor does it hold a file that was copied before to its proof.
+    boolean copiesAgain =
+        Proof.of(record).damage().isPresent()
+            || (plan.buildsOn().isEmpty() && !record.versions().isEmpty());
     if (plan.isUpToDate()
+        || copiesAgain
         || !table.sides().source().settings().equals(setup.sides().source().settings())) {
       return Optional.empty();
     }
