@@ -163,6 +163,21 @@ class RepairTest {
   }
 
   @Test
+  void aSoundRepairIsNotDiscardedForAnEarlierVersion() throws IOException {
+    TestTable table = TestTable.create(dir.resolve("old"), 2).append(1);
+    String earlier = table.metadataFile().replace("/old/", "/copy/");
+    table.append(2);
+    Path copy = moveByHand("copy");
+    repaired(copy);
+    Path rewritten = Disk.first(copy, "relocated-.*/v3.metadata.json");
+
+    repair(Path.of(earlier));
+
+    assertThat(rewritten).exists();
+    assertThat(Reading.ids(rewritten.toString())).containsExactly(1L, 2L);
+  }
+
+  @Test
   void aRerunWithTheSameFileKeepsTheCommitsSince() throws IOException {
     String file = lake.create("t").append(1).metadataFile().replace("/old/", "/new/");
     moveByHand("new");

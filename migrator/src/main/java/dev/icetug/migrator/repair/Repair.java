@@ -226,10 +226,8 @@ public record Repair(
     if (copy.isPresent()) {
       CopyPlace place = CopyPlace.of(storage, found, request.mappings());
       mapping = Optional.of(place.workedOut());
-      // An earlier run may have rewritten a later version, which then failed its check.
-      boolean goesBack =
-          !inFolder.copiesAfter(found).isEmpty() && inFolder.sideFoldersHaveNoCommit();
-      TableOutcome rewritten = rewrite(found, place, goesBack, context);
+      
+      TableOutcome rewritten = rewrite(found, place, replacesIncomplete(found, inFolder, context), context);
       file = rewritten.targetMetadata().orElseThrow();
       outcome = rewritten.outcome();
       change = outcome == Outcome.UP_TO_DATE ? Change.NONE : Change.REPAIR;
@@ -269,6 +267,17 @@ public record Repair(
       report.registeredAs(name);
     }
     return new Repaired(report.build(outcome), mapping, Optional.of(check));
+  }
+
+  /**
+   * Whether every later version is incomplete. An earlier run may have rewritten one of them before
+   * it failed its check, and only such a file may be discarded.
+   */
+  private boolean replacesIncomplete(String file, FolderVersion inFolder, RunContext context) {
+    List<String> later = inFolder.copiesAfter(file);
+    return !later.isEmpty()
+        && inFolder.sideFoldersHaveNoCommit()
+        && new WholeVersions(sides.target(), request, context).insteadOf(later.get(0)).stream().anyMatch(whole -> whole.file().equals(file));
   }
 
   /** A restore drill must not send a table's readers and writers to the backup. */
