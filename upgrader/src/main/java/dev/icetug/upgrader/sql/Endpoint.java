@@ -1,5 +1,8 @@
 package dev.icetug.upgrader.sql;
 
+import dev.icetug.core.storage.hadoop.TimeLimit;
+import dev.icetug.migrator.catalog.JdbcLogin;
+import java.util.Properties;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Secrets;
 import dev.icetug.core.text.Variables;
@@ -15,6 +18,9 @@ import org.apache.iceberg.catalog.TableIdentifier;
 /** An access path with its dialect, and its URL with the variables filled in. */
 public final class Endpoint {
   private static final int LONGEST_REASON = 400;
+
+  /** A login may have to start a cluster. */
+  private static final TimeLimit LOGIN = new TimeLimit(Duration.ofMinutes(15));
 
   private final AccessPath path;
   private final Dialect dialect;
@@ -65,7 +71,9 @@ public final class Endpoint {
           "No JDBC driver takes its jdbc_url. Add the driver's jars to ICETUG_CLASSPATH");
     }
     try {
-      return new Engine(this, DriverManager.getConnection(url), timeout);
+      // The statement's own timeout comes first, since it also stops the engine's work.
+      Duration silence = timeout.isZero() ? timeout : timeout.plus(TimeLimit.DEFAULT.duration());
+      return new Engine(this, JdbcLogin.connect(url, new Properties(), LOGIN, silence), timeout);
     } catch (SQLException | RuntimeException | LinkageError e) {
       throw EngineFailure.unreachable("Cannot connect. " + describe(e));
     }
