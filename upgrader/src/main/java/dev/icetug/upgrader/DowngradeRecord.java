@@ -35,7 +35,7 @@ record DowngradeRecord(Storage storage, TableAudit audit) {
             .auditOf(new TableKey(name, uuid, "", location), warnings));
   }
 
-  private static long lastSequenceNumberOf(TableDocument table) {
+  static long lastSequenceNumberOf(TableDocument table) {
     return table.root().findNumber("last-sequence-number").orElse(0L);
   }
 

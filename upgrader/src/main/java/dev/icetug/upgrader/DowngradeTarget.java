@@ -75,11 +75,18 @@ record DowngradeTarget(StoragePair sides, TableDocument source, String folder) {
     boolean ofTheSource =
         written == source.lastUpdatedMillis() || source.metadataLog().containsValue(written);
     boolean downgraded = Format2Metadata.isUntouchedDowngrade(held);
-    if (written > source.lastUpdatedMillis()
-        || !(ofTheSource || downgraded || wasCopiedByIcetug(held))) {
-      return Optional.empty();
-    }
-    return Optional.of(held);
+    return ofTheSource || (!isLaterThanSource(held) && (downgraded || wasCopiedByIcetug(held)))
+        ? Optional.of(held)
+        : Optional.empty();
+  }
+
+  /** Writers' clocks differ, so the times decide only between equal sequence numbers. */
+  private boolean isLaterThanSource(TableDocument held) {
+    long heldSequence = DowngradeRecord.lastSequenceNumberOf(held);
+    long sequence = DowngradeRecord.lastSequenceNumberOf(source);
+    return heldSequence == sequence
+        ? held.lastUpdatedMillis() > source.lastUpdatedMillis()
+        : heldSequence > sequence;
   }
 
   /** The source's log may no longer reach back to the recovery copy. */

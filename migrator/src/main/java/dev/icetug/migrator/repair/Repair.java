@@ -226,8 +226,9 @@ public record Repair(
     if (copy.isPresent()) {
       CopyPlace place = CopyPlace.of(storage, found, request.mappings());
       mapping = Optional.of(place.workedOut());
-      
-      TableOutcome rewritten = rewrite(found, place, replacesIncomplete(found, inFolder, context), context);
+
+      TableOutcome rewritten =
+          rewrite(found, place, replacesIncomplete(found, inFolder, context), context);
       file = rewritten.targetMetadata().orElseThrow();
       outcome = rewritten.outcome();
       change = outcome == Outcome.UP_TO_DATE ? Change.NONE : Change.REPAIR;
@@ -277,7 +278,8 @@ public record Repair(
     List<String> later = inFolder.copiesAfter(file);
     return !later.isEmpty()
         && inFolder.sideFoldersHaveNoCommit()
-        && new WholeVersions(sides.target(), request, context).insteadOf(later.get(0)).stream().anyMatch(whole -> whole.file().equals(file));
+        && new WholeVersions(sides.target(), request, context)
+            .insteadOf(later.get(0)).stream().anyMatch(whole -> whole.file().equals(file));
   }
 
   /** A restore drill must not send a table's readers and writers to the backup. */

@@ -1,11 +1,10 @@
 package dev.icetug.upgrader.sql;
 
-import dev.icetug.core.storage.hadoop.TimeLimit;
-import dev.icetug.migrator.catalog.JdbcLogin;
-import java.util.Properties;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Secrets;
+import dev.icetug.core.storage.hadoop.TimeLimit;
 import dev.icetug.core.text.Variables;
+import dev.icetug.migrator.catalog.JdbcLogin;
 import dev.icetug.upgrader.engines.AccessPath;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -13,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** An access path with its dialect, and its URL with the variables filled in. */

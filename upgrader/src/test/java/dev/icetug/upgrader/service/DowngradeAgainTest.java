@@ -12,6 +12,7 @@ import dev.icetug.migrator.table.TableOutcome;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.FaultyCatalog;
 import dev.icetug.testkit.Reading;
+import dev.icetug.testkit.Tamper;
 import dev.icetug.testkit.TestTable;
 import dev.icetug.upgrader.DowngradeRequest;
 import java.io.IOException;
@@ -168,6 +169,18 @@ class DowngradeAgainTest {
     assertDone(retiring());
     assertThat(site.catalog("old").listTables(Site.NAME.namespace())).isEmpty();
     assertThat(Reading.ids(copy("new").table())).containsExactly(2L);
+  }
+
+  @Test
+  void aWriterWithAFastClockDoesNotStopTheNextRun() throws IOException {
+    new Tamper(table.set("owner", "them").metadataFile())
+        .json(root -> root.put("last-updated-ms", root.get("last-updated-ms").asLong() + 55_000));
+    succeeds(into("new"));
+    copy("old").append(3);
+
+    succeeds(into("new"));
+
+    assertThat(Reading.ids(copy("new").table())).containsExactly(2L, 3L);
   }
 
   @Test
