@@ -8,10 +8,13 @@ import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.CatalogSpec;
 import dev.icetug.migrator.decommission.DecommissionRequest;
 import dev.icetug.migrator.fleet.FleetVerdict;
+import dev.icetug.migrator.replica.ReplicateRequest;
+import dev.icetug.migrator.replica.Replicator;
 import dev.icetug.migrator.service.FleetVerifyOperation;
 import dev.icetug.migrator.service.FleetVerifyRequest;
 import dev.icetug.migrator.service.PruneOperation;
 import dev.icetug.migrator.service.PruneRequest;
+import dev.icetug.migrator.service.ReplicateOperation;
 import dev.icetug.migrator.table.MoveSettings;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.FaultyCatalog;
@@ -74,6 +77,17 @@ class ChainTest {
     MoveSettings.Builder move = MoveSettings.builder(mappings(from, to));
     Stream.of(flags).forEach(flag -> flag.turnOn(move));
     return lake.migrate(catalogs(from, to), Lake.all(), move);
+  }
+
+  private void replicate(String from, String to) {
+    ReplicateRequest request =
+        ReplicateRequest.builder(Lake.all(), MoveSettings.builder(mappings(from, to)).build())
+            .catalogs(catalogs(from, to))
+            .rounds(1L)
+            .build();
+    Replicator.Status status =
+        new ReplicateOperation(lake.operations()).prepare(request, event -> {}).run(List.of());
+    assertThat(status.succeeded()).as("%s", status).isTrue();
   }
 
   private void prune(String from, String to) {
@@ -141,17 +155,17 @@ class ChainTest {
   void theLastSiteFollowsWhilePruningHasTakenOnlySomeOldVersions(boolean rest) {
     middleIsRest = rest;
     TestTable table = lake.create("t", Lake.CLEANUP).append(1).set("n", "0");
-    migrate("old", "new").succeeds();
+    replicate("old", "new");
     table.set("n", "1");
-    migrate("old", "new").succeeds();
-    migrate("new", "far").succeeds();
+    replicate("old", "new");
+    replicate("new", "far");
     table.set("n", "2").set("n", "3");
-    migrate("old", "new").succeeds();
+    replicate("old", "new");
     prune("old", "new");
     table.set("n", "4").set("n", "5").set("n", "6").append(2);
-    migrate("old", "new").succeeds();
+    replicate("old", "new");
 
-    migrate("new", "far").succeeds();
+    replicate("new", "far");
 
     assertThat(farIds()).containsExactly(1L, 2L);
   }

@@ -2,19 +2,24 @@ package dev.icetug.migrator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.icetug.core.storage.StoragePair;
 import dev.icetug.migrator.replica.ReplicateRequest;
 import dev.icetug.migrator.replica.Replicator;
 import dev.icetug.migrator.select.TableQuery;
 import dev.icetug.migrator.service.ReplicateOperation;
 import dev.icetug.migrator.state.ReplicaStatus;
+import dev.icetug.migrator.state.StateFolder;
+import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.table.TableOutcome;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.TestTable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -94,6 +99,19 @@ class NamesakesTest {
 
     assertThat(lake.target.tableExists(DOTTED)).isFalse();
     assertThat(Reading.ids(lake.target.loadTable(NESTED))).containsExactly(2L);
+  }
+
+  @Test
+  void aRecordFromBeforeNamesWereQuotedGetsTheQuotedName() throws IOException {
+    lake.migrate().succeeds();
+    Path record = Disk.first(dir.resolve("new/_icetug/tables"), "dotted.*json");
+    Files.writeString(record, Files.readString(record).replaceFirst("a[.]`b[.]c`", "a.b.c"));
+    StateFolder state =
+        StateStore.forFleet(StoragePair.local(), lake.mappings(), Optional.empty()).fleetFolder();
+
+    assertThat(state.tablesBesides(List.of(), lake.operations().context().parallel()))
+        .extracting(table -> table.source().name())
+        .containsExactlyInAnyOrder("a.`b.c`", "a.b.c");
   }
 
   @Test
