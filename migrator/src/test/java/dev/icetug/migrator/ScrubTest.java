@@ -339,6 +339,35 @@ class ScrubTest {
     isSound(sliceAfter(HOUR));
   }
 
+  /** Named as HDFS names it. */
+  private static final class BlockMissingException extends IOException {
+    private static final long serialVersionUID = 1;
+  }
+
+  private static FaultyFileSystem.Hook withoutBlocksOf(String files) {
+    return (call, path) -> {
+      if (call.equals("read") && path.contains(files) && !path.contains("_icetug")) {
+        throw new BlockMissingException();
+      }
+    };
+  }
+
+  @Test
+  void aLostBlockIsDamageUnlessNoDataNodeAnswers() throws IOException {
+    lake.withFaultyStorage();
+    lake.create("t").append(1);
+    copy.catchUp();
+    String metadata = lake.atTarget("t").metadataFile();
+
+    assertThatExceptionOfType(IcetugException.class)
+        .isThrownBy(() -> FaultyFileSystem.with(withoutBlocksOf("/"), copy::look))
+        .satisfies(e -> assertThat(e.code()).isEqualTo(ErrorCode.STORAGE_FAILURE));
+    assertThat(damaged(FaultyFileSystem.with(withoutBlocksOf(metadata), copy::look)))
+        .containsExactly(metadata);
+    assertThat(damaged(FaultyFileSystem.with(withoutBlocksOf("/data/"), () -> sliceAfter(PERIOD))))
+        .containsExactly(dataFiles().get(0).toString());
+  }
+
   @Test
   void whatIsExpiredAndPrunedDuringASliceIsNoDamageButALossBesideItIs() throws IOException {
     lake.withFaultyStorage();

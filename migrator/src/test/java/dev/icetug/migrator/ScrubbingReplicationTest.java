@@ -1,43 +1,42 @@
 package dev.icetug.migrator;
 
-import dev.icetug.migrator.select.TableQuery;
-import dev.icetug.testkit.TestTable;
-
-import org.apache.iceberg.FileFormat;
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.icetug.copy.Bandwidth;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.Comparator;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.icetug.testkit.Disk;
-import java.time.Duration;
-import dev.icetug.migrator.replica.Event;
-import dev.icetug.testkit.Eventually;
-import dev.icetug.testkit.FaultyFileSystem;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.icetug.core.IcetugException;
-import java.util.List;
-import dev.icetug.migrator.service.OperationContext;
-import dev.icetug.core.Parallel;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.icetug.core.Progress;
-import dev.icetug.migrator.state.ReplicaStatus;
-import dev.icetug.migrator.service.ReplicateOperation;
-import dev.icetug.migrator.replica.ReplicateRequest;
-import dev.icetug.migrator.replica.Replicator;
-import dev.icetug.core.RunContext;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.icetug.core.Warnings;
-
-import java.util.concurrent.CompletableFuture;
-import dev.icetug.testkit.Reading;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.icetug.copy.Bandwidth;
+import dev.icetug.core.IcetugException;
+import dev.icetug.core.Parallel;
+import dev.icetug.core.Progress;
+import dev.icetug.core.RunContext;
+import dev.icetug.core.Warnings;
+import dev.icetug.migrator.replica.Event;
+import dev.icetug.migrator.replica.ReplicateRequest;
+import dev.icetug.migrator.replica.Replicator;
+import dev.icetug.migrator.select.TableQuery;
+import dev.icetug.migrator.service.OperationContext;
+import dev.icetug.migrator.service.ReplicateOperation;
+import dev.icetug.migrator.state.ReplicaStatus;
+import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.Eventually;
+import dev.icetug.testkit.FaultyFileSystem;
+import dev.icetug.testkit.Reading;
+import dev.icetug.testkit.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.iceberg.FileFormat;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A replication at its default settings, whose rounds the test drives. */
 class ScrubbingReplicationTest {
@@ -80,7 +79,8 @@ class ScrubbingReplicationTest {
   }
 
   /** Returns once the scrub has given the coverage of every replica. */
-  private void start(ReplicateRequest.Builder request) { replicator = prepare(request);
+  private void start(ReplicateRequest.Builder request) {
+    replicator = prepare(request);
     running =
         CompletableFuture.supplyAsync(
             () -> replicator.run(List.of()), work -> new Thread(work).start());
@@ -106,8 +106,12 @@ class ScrubbingReplicationTest {
   @ParameterizedTest
   @ValueSource(strings = {"t", "v"})
   void aLostMetadataFileIsNoticedWithinFourRounds(String name) throws IOException {
-    views.view("v", "SELECT 1").create(); start(request());
-    Path file = Disk.find(dir.resolve("new/db/" + name), "metadata.json$").stream().max(Comparator.naturalOrder()).orElseThrow();
+    views.view("v", "SELECT 1").create();
+    start(request());
+    Path file =
+        Disk.find(dir.resolve("new/db/" + name), "metadata.json$").stream()
+            .max(Comparator.naturalOrder())
+            .orElseThrow();
 
     Files.delete(file);
     for (int round = 0; round < 4; round++) {
@@ -117,7 +121,9 @@ class ScrubbingReplicationTest {
     }
 
     Eventually.holds(
-        () -> assertThat(told(Event.Kind.TABLE_DAMAGED)).anyMatch(text -> text.contains(file.toString())));
+        () ->
+            assertThat(told(Event.Kind.TABLE_DAMAGED))
+                .anyMatch(text -> text.contains(file.toString())));
   }
 
   @ParameterizedTest
@@ -144,7 +150,9 @@ class ScrubbingReplicationTest {
     Disk.flip(file, -1);
     clock.jump(Duration.ofDays(23));
 
-    assertThat(runOnce(request()).phase()).as(events.toString()).isEqualTo(ReplicaStatus.Phase.CURRENT);
+    assertThat(runOnce(request()).phase())
+        .as(events.toString())
+        .isEqualTo(ReplicaStatus.Phase.CURRENT);
     assertThat(file).hasBinaryContent(sound);
 
     clock.jump(Duration.ofDays(23));
@@ -153,7 +161,8 @@ class ScrubbingReplicationTest {
   }
 
   @Test
-  void aScrubThatHangsHoldsUpNoCatchUpAndIsToldAsOverdue() { start(request());
+  void aScrubThatHangsHoldsUpNoCatchUpAndIsToldAsOverdue() {
+    start(request());
     CompletableFuture<Boolean> hangs = new CompletableFuture<>();
     CompletableFuture<Boolean> goesOn = new CompletableFuture<>();
     FaultyFileSystem.with(
@@ -167,8 +176,10 @@ class ScrubbingReplicationTest {
             clock.jump(Duration.ofDays(31));
             inRounds(() -> assertThat(hangs).isDone());
             lake.atSource("t").append(2);
-            inRounds(() -> assertThat(Reading.ids(lake.atTarget("t").table())).containsExactly(1L, 2L));
-            assertThat(replicator.status().tables().get(0).coverage().orElseThrow().overdue()).isTrue();
+            inRounds(
+                () -> assertThat(Reading.ids(lake.atTarget("t").table())).containsExactly(1L, 2L));
+            assertThat(replicator.status().tables().get(0).coverage().orElseThrow().overdue())
+                .isTrue();
             assertThat(told(Event.Kind.WARNING)).anyMatch(text -> text.contains("--scrub-every"));
           } finally {
             goesOn.complete(true);

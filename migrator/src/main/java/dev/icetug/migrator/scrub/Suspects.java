@@ -59,6 +59,9 @@ record Suspects(ScrubStores stores, Supplier<Optional<HeldCopy>> current, Parall
             .filter(group -> Proof.isDamage(List.of(group)))
             .flatMap(group -> group.samples().stream())
             .toList();
+    if (found.has(FindingCode.FILE_CORRUPT)) {
+      DataNodes.requireSomeAnswer(stores.target(), checked.file());
+    }
     HeldCopy held = heldAtTarget(suspects).orElse(null);
     if (held == null) {
       return confirmed;
