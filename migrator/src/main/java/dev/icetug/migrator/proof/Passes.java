@@ -48,7 +48,7 @@ record Passes(String sealId, boolean mended, List<Pass> all) {
   }
 
   static Passes fromJson(String file, JsonObject json) {
-    StoredFormat.check(file, json, FORMAT, VERSION);
+    StoredFormat.checkOwn(file, json, FORMAT, VERSION);
     return new Passes(
         json.text("seal"),
         json.flag("mended"),
