@@ -106,30 +106,30 @@ class LargeFolderTest {
   }
 
   @Test
-void behindAServerTheEntryAloneShowsACommit() throws IOException {
-  lake.close();
-  try (RestLake rest = new RestLake(dir, true)) {
-    lake = rest.lake;
-    TestTable table = lake.create("t").append(1);
-    rest.migrate().succeeds();
-    fill("a");
-    plantFileThatNobodyMayTouch();
-    for (long id = 2; id <= 3; id++) {
-      table.set("a", "" + id).append(id);
+  void behindAServerTheEntryAloneShowsACommit() throws IOException {
+    lake.close();
+    try (RestLake rest = new RestLake(dir, true)) {
+      lake = rest.lake;
+      TestTable table = lake.create("t").append(1);
       rest.migrate().succeeds();
+      fill("a");
+      plantFileThatNobodyMayTouch();
+      for (long id = 2; id <= 3; id++) {
+        table.set("a", "" + id).append(id);
+        rest.migrate().succeeds();
+      }
+      assertThat(lake.targetIds("t")).containsExactly(1L, 2L, 3L);
+
+      Files.delete(folder().resolve("loop.avro"));
+      lake.atTarget("t").set("owner", "them");
+      table.append(4);
+
+      rest.migrate().failsWith(ErrorCode.DIVERGED_TARGET);
     }
-    assertThat(lake.targetIds("t")).containsExactly(1L, 2L, 3L);
-
-    Files.delete(folder().resolve("loop.avro"));
-    lake.atTarget("t").set("owner", "them");
-    table.append(4);
-
-    rest.migrate().failsWith(ErrorCode.DIVERGED_TARGET);
   }
-}
 
-@Test
-void aCommitThroughTheTargetCatalogIsCaught() throws IOException {
+  @Test
+  void aCommitThroughTheTargetCatalogIsCaught() throws IOException {
     TestTable table = lake.create("t").append(1);
     lake.migrate().succeeds();
     fill("a");

@@ -5,6 +5,7 @@ import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.MappingSpec;
 import dev.icetug.core.table.MetadataHome;
+import dev.icetug.core.table.VersionOrder;
 import dev.icetug.migrator.state.CopyHistory.Saved;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -96,10 +97,16 @@ public final class Relocations {
     return !earlier.source().retired()
         && !earlier.workFolder().equals(later.workFolder())
         && earlier.lastRun().updated().isBefore(later.lastRun().updated())
-        && newest(earlier).lastUpdatedMillis() <= newest(later).lastUpdatedMillis()
         && hadName(record, earlier.source().name(), earlier.lastRun().updated())
         && followsMappings(earlier)
-        && followsMappings(later);
+        && followsMappings(later)
+        && !isLater(newest(earlier), newest(later), later.source().uuid());
+  }
+
+  private boolean isLater(KnownVersion one, KnownVersion other, String uuid) {
+    return new VersionOrder(sides.target())
+        .isLater(
+            uuid, one.file(), one.lastUpdatedMillis(), other.file(), other.lastUpdatedMillis());
   }
 
   private static KnownVersion newest(TableState state) {
