@@ -69,6 +69,8 @@ class ReplicateTest {
             "icetug_replication_lag_seconds{table=\"db.t\"} 0.0",
             "icetug_replication_commits_behind{table=\"db.t\"} 0.0",
             "icetug_replication_failures_total{table=\"db.t\"} 0.0",
+            "icetug_replication_current{table=\"db.t\"} 1.0",
+            "icetug_replication_damaged{table=\"db.t\"} 0.0",
             "icetug_replication_rounds_total 2.0",
             "icetug_replication_copied_bytes_total{table=\"db.t\"} "
                 + run.table().path("bytes").asDouble());
@@ -94,6 +96,28 @@ class ReplicateTest {
     Cli.run("prune", sites.from("old", "new"), "--table", "db.t", "--apply", "--json")
         .exits(3)
         .failsWith("DIVERGED_TARGET");
+  }
+
+  @Test
+  void damageThatCannotBeMendedEndsTheRoundsWithExit1AndShowsEverywhere() throws IOException {
+    replicate("--rounds", 1).exits(0);
+    Path original = Path.of(table.fileOf(1).location());
+    Files.delete(Path.of(original.toString().replace("/old/", "/new/")));
+    Cli.run("verify", sites.from("old", "new"), "--table", "db.t").exits(1);
+    Files.delete(original);
+    Path metrics = dir.resolve("icetug.prom");
+
+    replicate("--rounds", 1, "--metrics-file", metrics, "--log-format", "json")
+        .exits(1)
+        .says("1 damaged", "table-damaged");
+
+    assertThat(metrics)
+        .content()
+        .contains(
+            "icetug_replication_damaged{table=\"db.t\"} 1.0",
+            "icetug_replication_current{table=\"db.t\"} 0.0");
+    assertThat(status().at("/tables/0/replica").asText()).isEqualTo("damaged");
+    assertThat(status().at("/tables/0/damage/findings/0").asText()).isEqualTo("FILE_MISSING");
   }
 
   @Test
@@ -170,7 +194,7 @@ class ReplicateTest {
       }
       replicate("--rounds", 1, "--json").exits(3).failsWith("STATE_IN_USE");
       process.destroyForcibly().waitFor();
-      Cli.run("status", dir.resolve("new")).exits(0).says("has died");
+      Cli.run("status", dir.resolve("new")).exits(0).says("has died", "1 unconfirmed");
 
       table.append(2);
       process = command.start();

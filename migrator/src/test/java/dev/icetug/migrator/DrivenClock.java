@@ -12,8 +12,22 @@ import java.util.concurrent.locks.LockSupport;
 public final class DrivenClock implements Clock {
   private static final Duration SHORT_PAUSE = Duration.ofMillis(1);
 
+  private final boolean skipsPauses;
   private final AtomicLong nanos = new AtomicLong();
   private final AtomicReference<Duration> wallOffset = new AtomicReference<>(Duration.ZERO);
+
+  public DrivenClock() {
+    this(false);
+  }
+
+  private DrivenClock(boolean skipsPauses) {
+    this.skipsPauses = skipsPauses;
+  }
+
+  /** A clock on which each pause passes at once, for a call that waits in the test's own thread. */
+  public static DrivenClock skippingPauses() {
+    return new DrivenClock(true);
+  }
 
   /** Lets time pass for the schedules, and leaves the wall time alone. */
   public void advance(Duration time) {
@@ -38,6 +52,10 @@ public final class DrivenClock implements Clock {
 
   @Override
   public void pause(Duration longest) {
-    LockSupport.parkNanos(SHORT_PAUSE.toNanos());
+    if (skipsPauses) {
+      advance(longest);
+    } else {
+      LockSupport.parkNanos(SHORT_PAUSE.toNanos());
+    }
   }
 }

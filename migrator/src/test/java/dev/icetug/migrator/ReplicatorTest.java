@@ -213,32 +213,34 @@ class ReplicatorTest {
   @Test
   void anIdleTableCostsOnePointerReadARoundAndOpensNoDataFile() {
     lake.create("t").append(1);
-    start();
-    awaitPhase("t", Phase.CURRENT);
-    awaitRounds(3);
     List<String> calls = new CopyOnWriteArrayList<>();
-    long before = replicator.status().rounds();
-    long began = System.nanoTime();
+    int rounds = 20;
 
-    during(
-        (call, path) -> calls.add(call + " " + path),
-        () ->
-            duringCatalogHook((call, done) -> calls.add(done ? "" : call), () -> awaitRounds(30)));
+    try (DrivenReplication run = new DrivenReplication(lake)) {
+      run.await("t", Phase.CURRENT);
+      Eventually.holds(
+          () -> {
+            run.round();
+            assertThat(run.table("t").coverage()).isPresent();
+          });
+      during(
+          (call, path) -> calls.add(call + " " + path),
+          () ->
+              duringCatalogHook(
+                  (call, done) -> calls.add(done ? "" : call),
+                  () -> IntStream.range(0, rounds).forEach(unused -> run.round())));
+    }
 
-    // The round before may still be reading pointers, and the one after may have begun.
-    int rounds = (int) (replicator.status().rounds() - before) + 2;
-    assertThat(Collections.frequency(calls, "old load db.t")).isBetween(1, rounds);
+    // The round before may still be reading pointers.
+    assertThat(Collections.frequency(calls, "old load db.t")).isBetween(1, rounds + 1);
     assertThat(Collections.frequency(calls, "new load db.t")).isLessThanOrEqualTo(rounds / 10 + 1);
     assertThat(calls)
         .noneMatch(call -> call.contains("/old/db/t") || call.matches("open .*/data/.*"));
-    // The scrub looks at the metadata file in every fourth round, and lists after the time of 20.
-    int listings = (int) (Duration.ofNanos(System.nanoTime() - began).toMillis() / (20 * 40)) + 2;
-    assertThat(calls)
-        .filteredOn(call -> call.contains("/data/"))
-        .hasSizeLessThanOrEqualTo(listings);
+    // The scrub lists the table once in the time of 20 rounds.
+    assertThat(calls).filteredOn(call -> call.contains("/data/")).hasSizeLessThanOrEqualTo(2);
     assertThat(calls)
         .filteredOn(call -> call.matches("open .*metadata.json"))
-        .hasSizeLessThanOrEqualTo(listings + 1);
+        .hasSizeLessThanOrEqualTo(3);
   }
 
   @Test
