@@ -56,11 +56,11 @@ class ClockSkewTest {
   void aReplicaFollowsItsSourcePastAFastWriter() throws IOException {
     commitWithClock(lake.create("t", Lake.CLEANUP).append(1), SKEW_MILLIS);
     lake.migrate().succeeds();
-    lake.atSource("t").append(2).append(3).append(4).append(5);
+    lake.atSource("t").append(2).append(3).append(4).append(5).append(6);
 
     lake.migrate().succeeds();
 
-    assertThat(lake.targetIds("t")).containsExactly(1L, 2L, 3L, 4L, 5L);
+    assertThat(lake.targetIds("t")).containsExactly(1L, 2L, 3L, 4L, 5L, 6L);
   }
 
   @Test
@@ -82,7 +82,8 @@ class ClockSkewTest {
     table.set("lost", "true");
     lake.migrate().succeeds();
     lake.restore("t", backup);
-    commitWithClock(lake.atSource("t").append(2).append(3).append(4), SKEW_MILLIS);
+    commitWithClock(
+        lake.atSource("t").append(2).append(3).append(4).append(5).append(6), SKEW_MILLIS);
 
     lake.migrate().failsWith(ErrorCode.DIVERGED_TARGET);
 
