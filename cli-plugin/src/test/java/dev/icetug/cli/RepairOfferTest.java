@@ -119,6 +119,27 @@ class RepairOfferTest {
   }
 
   @Test
+  void theCommandThatADryRunOffersRepairs() throws IOException {
+    table.append(3);
+    Files.delete(lateFiles("parquet$").get(0));
+    Path copy = restore();
+
+    takeOffer(Cli.run("repair", "-l", copy, "--dry-run"));
+
+    assertThat(idsIn(copy)).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void aWarehouseGetsTheOfferForAnEmptyMetadataFile() throws IOException {
+    Files.write(Path.of(table.append(3).metadataFile()), new byte[0]);
+    Path copy = restore();
+
+    takeOffer(Cli.run("repair", "--warehouse", dir.resolve("copy")));
+
+    assertThat(idsIn(copy)).containsExactly(1L, 2L);
+  }
+
+  @Test
   void aBackupThatAlsoLacksOldHistoryIsOfferedOneSnapshot() throws IOException {
     Path expired = Disk.first(dir.resolve("old"), "snap-.*avro$");
     table.append(3);

@@ -15,8 +15,13 @@ import dev.icetug.testkit.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -114,17 +119,54 @@ class RepairedThenMovedTest {
     assertThat(Reading.ids(lake.atTarget("t").table())).containsExactly(2L);
   }
 
-  @Test
-  void aLaterVersionThatASyncBroughtStillBlocks() throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLaterVersionThatASyncBroughtStillBlocks(boolean writtenTo) throws IOException {
     Disk.copy(dir.resolve("lost"), dir.resolve("old"));
     String repaired = repair(dir + "/old/db/t");
     String later = original.append(3).metadataFile();
     Disk.copyFile(Path.of(later), Path.of(later.replace("/lost/", "/old/")));
     lake.restore("t", repaired);
+    if (writtenTo) {
+      lake.atSource("t").set("write.metadata.delete-after-commit.enabled", "true").append(4);
+    }
     old.cutOver();
 
     old.assertBlocked(FileClass.IN_USE, Path.of(later).getFileName().toString());
     assertThat(old.listed("deletable")).isEmpty();
+
+    Files.delete(Path.of(later.replace("/lost/", "/old/")));
+    old.assertSafe();
+  }
+
+  /** There are several, because a table's two metadata folders are searched in either order. */
+  @Test
+  void aRepairedTableInNoCatalogKeepsTheFilesThatItSharesWithAMovedOne() throws IOException {
+    lake.source.dropTable(Lake.id("t"), false);
+    TestTable moved = createAt(dir + "/old/db/t");
+    List<Path> shared = new ArrayList<>();
+    for (int i = 0; i < 5; i++) {
+      DataFile file = moved.append(i).fileOf(i);
+      TableIdentifier name = Lake.id("stray" + i);
+      Path lost = dir.resolve("lost/db/" + name.name());
+      PartitionSpec spec = PartitionSpec.unpartitioned();
+      lake.source
+          .createTable(name, TestTable.SCHEMA, spec, lost.toString(), Map.of())
+          .newAppend()
+          .appendFile(
+              DataFiles.builder(spec)
+                  .copy(file)
+                  .withPath(file.location().replace("/old/", "/lost/"))
+                  .build())
+          .commit();
+      lake.source.dropTable(name, false);
+      repair(Files.move(lost, dir.resolve("old/db/" + name.name())).toString());
+      shared.add(Path.of(file.location()));
+    }
+    old.cutOver();
+
+    old.assertBlocked(FileClass.UNMOVED, "in neither catalog");
+    assertThat(old.listed("deletable")).isNotEmpty().doesNotContainAnyElementsOf(shared);
   }
 
   @Test

@@ -14,15 +14,14 @@ import dev.icetug.migrator.state.StateFolder;
 import dev.icetug.verifier.spill.TextSet;
 import dev.icetug.verifier.table.FileWalk;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -35,6 +34,7 @@ public final class FolderClaims {
   private final RunContext context;
   private final Map<String, Storage> metadataFolders = new ConcurrentHashMap<>();
   private final Set<String> marked = ConcurrentHashMap.newKeySet();
+  private final Set<String> repairedTableFolders = ConcurrentHashMap.newKeySet();
   private final TextSet probed = new TextSet();
 
   public FolderClaims(LiveClaims live) {
@@ -53,6 +53,7 @@ public final class FolderClaims {
           if (isMetadataOfTable(location)) {
             metadataFolders.putIfAbsent(Locations.parent(location), storage);
           }
+          RepairState.tableFolderAbove(location).ifPresent(repairedTableFolders::add);
           reserveIfMark(storage, location);
           action.accept(location, file);
         });
@@ -114,8 +115,13 @@ public final class FolderClaims {
 
   /** Claims the Iceberg tables that the search has found. Call it after all known ones. */
   public void addStrays() {
-    Map<RepairState, List<String>> byTable =
-        metadataFolders.keySet().stream().collect(Collectors.groupingBy(RepairState::around));
+    // These are noted first, because claiming a stray makes its folders known too.
+    Map<RepairState, Map<String, Set<String>>> byTable = new HashMap<>();
+    for (String folder : metadataFolders.keySet()) {
+      byTable
+          .computeIfAbsent(RepairState.around(folder), unused -> new HashMap<>())
+          .put(folder, Set.copyOf(claims.uuidsIn(folder)));
+    }
     context.step(
         "Looking for other tables",
         metadataFolders.entrySet(),
@@ -133,11 +139,9 @@ public final class FolderClaims {
         : metadataFolder;
   }
 
-  /**
-   * {@code related} has this folder, and the others that hold metadata in the same table's folder.
-   */
-  private void addStrays(Storage storage, String metadataFolder, List<String> related) {
-    Set<String> known = Set.copyOf(claims.uuidsIn(metadataFolder));
+  /** {@code knownUuids} has this folder, and the other metadata folders of its table's folder. */
+  private void addStrays(
+      Storage storage, String metadataFolder, Map<String, Set<String>> knownUuids) {
     String home = tableFolderOf(metadataFolder);
     Owner owner =
         claims.newOwner(
@@ -146,11 +150,11 @@ public final class FolderClaims {
                 "It holds a table or view that is in neither catalog, and of which the state knows"
                     + " no registered copy. Move it, or delete it yourself."));
     FolderTables tables = new FolderTables(storage, metadataFolder);
-    RepairedFolders repairs = new RepairedFolders(storage, related, claims, context.parallel());
-    boolean holdsKnownTable = !known.isEmpty();
+    RepairedFolders repairs = new RepairedFolders(storage, knownUuids, context.parallel());
+    boolean holdsKnownTable = !knownUuids.getOrDefault(metadataFolder, Set.of()).isEmpty();
     for (FolderTables.Version version : tables.newest()) {
       String uuid = version.identity().uuid();
-      if (known.contains(uuid.toLowerCase(Locale.ROOT))) {
+      if (repairs.isKnown(uuid, metadataFolder)) {
         continue;
       }
       try {
@@ -175,13 +179,22 @@ public final class FolderClaims {
     if (!holdsKnownTable) {
       claims.addTableFolder(owner, storage, home);
     }
+    if (repairedTableFolders.contains(RepairState.around(metadataFolder).tableFolder())) {
+      try {
+        repairs
+            .commitLeftOut(metadataFolder)
+            .ifPresent(later -> reserveForLaterVersion(storage, metadataFolder, later));
+      } catch (IcetugException e) {
+        live.addUnreadable(home, Claims.unlessFatal(e));
+      }
+    }
   }
 
   /** A version that was never repaired cites its files by their old names, so all of them stay. */
   private void reserveForLaterVersion(Storage storage, String metadataFolder, String later) {
     String home = RepairState.around(metadataFolder).tableFolder();
     String reason =
-        "It holds a later version than the repaired table has: %s. Recover that commit, or remove the file to give it up."
+        "It holds a commit that the repaired table lacks: %s. Recover that commit, or remove the file to give it up."
             .formatted(later);
     claims.reserve(claims.newOwner(home, Standing.inUse(reason)), storage, home);
   }

@@ -101,7 +101,7 @@ record Offer(Storage storage, WholeVersions.Found version) {
         : "";
   }
 
-  /** The failed command, with this version in the place of its selection. */
+  /** The failed command as a real run, with this version in the place of its selection. */
   private String commandLine(List<String> command, Optional<TableIdentifier> name) {
     List<String> words = new ArrayList<>(List.of("icetug", "repair", "-l", version.file()));
     List<String> options =
@@ -109,7 +109,7 @@ record Offer(Storage storage, WholeVersions.Found version) {
     boolean isSelection = false;
     for (String word : options) {
       boolean attached = SELECTING.contains(word.replaceFirst("=.*", "")) || word.startsWith("-l");
-      if (!isSelection && !attached) {
+      if (!isSelection && !attached && !word.equals("--dry-run")) {
         words.add(word);
       }
       isSelection = SELECTING.contains(word);

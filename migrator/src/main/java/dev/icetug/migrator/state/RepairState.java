@@ -8,6 +8,7 @@ import dev.icetug.core.table.MappingSpec;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.rewriter.Relocation;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -18,6 +19,8 @@ import java.util.Set;
  * @param metadataFolder the table's metadata folder, which is no side folder
  */
 public record RepairState(String metadataFolder) {
+  private static final String NAME = StateFolder.DEFAULT_NAME + "/repair";
+
   /** For a folder that holds metadata files. Side folders may lie inside each other. */
   public static RepairState around(String folder) {
     String outer = folder;
@@ -35,7 +38,13 @@ public record RepairState(String metadataFolder) {
   }
 
   public String location() {
-    return Locations.join(tableFolder(), StateFolder.DEFAULT_NAME + "/repair");
+    return Locations.join(tableFolder(), NAME);
+  }
+
+  /** The table's folder, if this is a file of a repair's state. */
+  public static Optional<String> tableFolderAbove(String file) {
+    int end = file.lastIndexOf("/" + NAME + "/");
+    return end < 0 ? Optional.empty() : Optional.of(file.substring(0, end));
   }
 
   /**
@@ -44,10 +53,7 @@ public record RepairState(String metadataFolder) {
    */
   public Set<String> sideFolders(Storage storage, String uuid, Parallel parallel) {
     Set<String> names = new HashSet<>();
-    StateSearch states =
-        new StateSearch(
-            new StoragePair(storage, storage), MappingSpec.NONE, Optional.of(location()));
-    for (TableState record : states.fleetRecords(parallel)) {
+    for (TableState record : records(storage, parallel)) {
       if (TableIdentity.isSameTable(record.source().uuid(), uuid)) {
         record
             .versions()
@@ -55,5 +61,20 @@ public record RepairState(String metadataFolder) {
       }
     }
     return names;
+  }
+
+  /** The names of the metadata files that repairs took last, one for each place of the folder. */
+  public Set<String> repairedNames(Storage storage, Parallel parallel) {
+    Set<String> names = new HashSet<>();
+    for (TableState record : records(storage, parallel)) {
+      names.add(Locations.name(record.lastRun().sourceMetadata()));
+    }
+    return names;
+  }
+
+  private List<TableState> records(Storage storage, Parallel parallel) {
+    return new StateSearch(
+            new StoragePair(storage, storage), MappingSpec.NONE, Optional.of(location()))
+        .fleetRecords(parallel);
   }
 }
