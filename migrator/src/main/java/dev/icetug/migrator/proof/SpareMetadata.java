@@ -29,6 +29,11 @@ public record SpareMetadata(WorkFolder folder) {
     }
   }
 
+  /** For a version that is gone for good, and must not be written again. */
+  public void discard() {
+    folder.storage().delete(folder.resolve(FILE));
+  }
+
   /** Nothing unless the spare has this checksum. */
   public Optional<byte[]> read(String crc32c) {
     String spare = folder.resolve(FILE);

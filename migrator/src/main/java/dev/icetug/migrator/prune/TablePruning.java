@@ -7,9 +7,12 @@ import dev.icetug.core.Warnings;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.migrator.claims.TargetClaims;
+import dev.icetug.migrator.proof.Proof;
 import dev.icetug.migrator.served.ServedFiles;
 import dev.icetug.migrator.source.LiveSource;
 import dev.icetug.migrator.state.CopiedFiles;
+import dev.icetug.migrator.state.CopyHistory;
+import dev.icetug.migrator.state.KnownVersion;
 import dev.icetug.migrator.state.Relocations;
 import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.state.TableRecord;
@@ -66,9 +69,8 @@ public record TablePruning(
               request.olderThan(),
               now);
       List<CopiedFiles> copied = new ArrayList<>(states.copiedFiles(task.table().key()));
-      claims
-          .formerRecords(record, reach, context)
-          .forEach(former -> copied.add(Relocations.copiedFilesOf(former)));
+      List<CopyHistory.Saved> former = claims.formerRecords(record, reach, context);
+      former.forEach(saved -> copied.add(Relocations.copiedFilesOf(saved)));
       PruneOutcome outcome =
           new Sweep(
                   table,
@@ -80,20 +82,29 @@ public record TablePruning(
                   record.audit())
               .run(copied);
       if (request.deletes() && outcome.error().isEmpty()) {
-        removeSpentNotes(record, storage, reached);
+        tidyState(record, former, storage, reached);
       }
       return outcome;
     }
   }
 
-  /** A failure leaves more notes than needed, and must not hide what was deleted. */
-  private void removeSpentNotes(TableRecord record, Storage storage, ReachedFiles reached) {
+  /** The next pruning makes up for a failure, which must not hide what was deleted. */
+  private void tidyState(
+      TableRecord record, List<CopyHistory.Saved> former, Storage storage, ReachedFiles reached) {
     try {
+      for (CopyHistory.Saved saved : former) {
+        // If the table returns to that location, its pruned version must not be taken for a lost
+        // one.
+        List<KnownVersion> versions = saved.state().versions();
+        if (storage.file(versions.get(versions.size() - 1).file()).isEmpty()) {
+          Proof.of(saved.folder(), saved.state()).spare().discard();
+        }
+      }
       claims.removeSpentNotes(
           record, storage, file -> reached.contains(file) || storage.file(file).isPresent());
     } catch (IcetugException e) {
       LoggerFactory.getLogger(TablePruning.class)
-          .debug("Cannot remove notes of {}", record.key().name(), e);
+          .debug("Cannot tidy the state of {}", record.key().name(), e);
     }
   }
 
