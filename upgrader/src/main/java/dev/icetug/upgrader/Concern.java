@@ -1,19 +1,22 @@
 package dev.icetug.upgrader;
 
-import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.verifier.model.ValueFormatter;
 
 /** One thing that the check found. */
 public record Concern(Code code, String location, String message) {
-  /** For a file that is missing, damaged, or in a form that icetug cannot decode. */
+  /** For a file that is missing, damaged, archived, or in a form that icetug cannot decode. */
   static Concern ofUnreadable(String file, IcetugException failure) {
-    boolean unsupported =
-        failure.code() == ErrorCode.UNSUPPORTED_FORMAT || failure.code() == ErrorCode.ENCRYPTED;
-    return new Concern(
-        unsupported ? Code.UNSUPPORTED : Code.FILE_UNREADABLE,
-        file,
-        ValueFormatter.reason(failure));
+    return new Concern(codeOf(failure, Code.FILE_UNREADABLE), file, ValueFormatter.reason(failure));
+  }
+
+  /** A sound file never gets the code for a lost one, since that would revoke a copy's proof. */
+  static Code codeOf(IcetugException failure, Code ifLost) {
+    return switch (failure.code()) {
+      case UNSUPPORTED_FORMAT, ENCRYPTED -> Code.UNSUPPORTED;
+      case ARCHIVED_FILE -> Code.ARCHIVED;
+      default -> ifLost;
+    };
   }
 
   boolean isFatal() {
@@ -43,6 +46,7 @@ public record Concern(Code code, String location, String message) {
         Weight.FATAL,
         "Expire those snapshots with an engine, or restore their files. If the expiry fails on a"
             + " lost file, run it without deleting files."),
+    ARCHIVED(Weight.FATAL, "Restore the file from its archive, and run the command again."),
     UNSUPPORTED(
         Weight.FATAL,
         "Have an engine rewrite the file in a form that icetug reads, or upgrade the table with"

@@ -5,6 +5,7 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.JsonObject;
 import dev.icetug.core.Quantities;
 import dev.icetug.core.RunContext;
+import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.storage.ShortFiles;
 import dev.icetug.upgrader.downgrade.Head;
 import dev.icetug.verifier.model.TableDocument;
@@ -33,7 +34,8 @@ record LostFiles(StoredTable table, Map<Long, IcetugException> faults) {
     TableDocument document = table.document();
     return new LostFiles(
         table,
-        new SnapshotFaults(table.storage(), context).of(document, document.snapshots().values()));
+        SnapshotFaults.opening(table.storage(), context)
+            .of(document, document.snapshots().values()));
   }
 
   /** The snapshots that the other checks must leave out. Main's is theirs to report on. */
@@ -94,7 +96,7 @@ record LostFiles(StoredTable table, Map<Long, IcetugException> faults) {
             ? " and %s more".formatted(Quantities.number(broken.size() - SHOWN_SNAPSHOTS))
             : "";
     return new Concern(
-        Concern.Code.HISTORY_UNREADABLE,
+        Concern.codeOf(first, Concern.Code.HISTORY_UNREADABLE),
         first.location(),
         "%s. Expire %s that no branch or tag points to and that cannot be read: %s%s. The newest was committed at %s"
             .formatted(
@@ -105,20 +107,16 @@ record LostFiles(StoredTable table, Map<Long, IcetugException> faults) {
                 Instant.ofEpochMilli(newest)));
   }
 
-  /** The comparison passes over a statistics file that is missing, but not over one that is cut. */
+  /** The comparison passes over a statistics file that is missing, but over no other fault. */
   private Optional<Concern> ofStatistics(JsonObject entry) {
     String file = entry.text("statistics-path");
     try {
-      table
-          .storage()
-          .file(file)
-          .ifPresent(
-              found ->
-                  ShortFiles.requireWhole(
-                      table.storage(),
-                      file,
-                      found.length(),
-                      entry.findNumber("file-size-in-bytes").orElse(0L)));
+      Optional<FileInfo> found = table.storage().file(file);
+      if (found.isPresent()) {
+        long recorded = entry.findNumber("file-size-in-bytes").orElse(0L);
+        ShortFiles.requireWhole(table.storage(), file, found.get().length(), recorded);
+        SnapshotFaults.requireOpens(table.storage(), file);
+      }
       return Optional.empty();
     } catch (IcetugException e) {
       if (e.code().category() != ErrorCode.Category.REFUSED) {
@@ -126,7 +124,7 @@ record LostFiles(StoredTable table, Map<Long, IcetugException> faults) {
       }
       return Optional.of(
           new Concern(
-              Concern.Code.FILE_UNREADABLE,
+              Concern.codeOf(e, Concern.Code.FILE_UNREADABLE),
               file,
               "%s. It holds only statistics, so you may delete it, or expire snapshot %d"
                   .formatted(ValueFormatter.reason(e), entry.number("snapshot-id"))));

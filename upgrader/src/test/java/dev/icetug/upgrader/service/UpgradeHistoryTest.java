@@ -5,7 +5,9 @@ import static dev.icetug.upgrader.service.Decisions.succeeded;
 import static dev.icetug.upgrader.service.Decisions.target;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.icetug.core.IcetugException;
 import dev.icetug.testkit.Disk;
+import dev.icetug.testkit.FaultyFileSystem;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.Tamper;
 import dev.icetug.testkit.TestTable;
@@ -143,6 +145,24 @@ class UpgradeHistoryTest {
     damage(replaceAllRows(kind), fault);
 
     assertReadyAndUpgraded(9L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"data", "statistics"})
+  void anArchivedFileOfHistoryBlocks(String kind) throws IOException {
+    String file = replaceAllRows(kind).toString();
+    site.watch(dir);
+
+    Decision decision =
+        FaultyFileSystem.with(
+            (call, path) -> {
+              if (call.equals("open") && path.equals(file)) {
+                throw IcetugException.archived(file);
+              }
+            },
+            this::check);
+
+    assertThat(blockedBy(Concern.Code.ARCHIVED, decision)).contains(file, "is archived");
   }
 
   @Test

@@ -4,6 +4,7 @@ import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
 import dev.icetug.core.io.FileInfo;
+import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.plan.FileKind;
 import dev.icetug.core.storage.ShortFiles;
 import dev.icetug.core.storage.Storage;
@@ -12,6 +13,8 @@ import dev.icetug.verifier.model.ManifestCursor;
 import dev.icetug.verifier.model.ManifestRef;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.model.TableDocument.Snapshot;
+import dev.icetug.verifier.spill.TextSet;
+import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Collection;
 import java.util.HashSet;
@@ -37,8 +40,17 @@ public final class SnapshotFaults {
   private final Map<Long, Optional<IcetugException>> bySnapshot = new ConcurrentHashMap<>();
   private final Map<String, Optional<IcetugException>> byManifest = new ConcurrentHashMap<>();
 
+  /** The files that have been opened. Absent where a look-up is enough. */
+  private final Optional<TextSet> opened;
+
   /** A location that {@code mayOpen} rejects is a fault. */
   public SnapshotFaults(Storage storage, Predicate<String> mayOpen, RunContext context) {
+    this(storage, mayOpen, Optional.empty(), context);
+  }
+
+  private SnapshotFaults(
+      Storage storage, Predicate<String> mayOpen, Optional<TextSet> opened, RunContext context) {
+    this.opened = opened;
     this.storage = storage;
     this.mayOpen = mayOpen;
     this.context = context;
@@ -46,6 +58,22 @@ public final class SnapshotFaults {
 
   public SnapshotFaults(Storage storage, RunContext context) {
     this(storage, location -> true, context);
+  }
+
+  /**
+   * For a caller that will read every file. It also finds those that a store lists and withholds.
+   */
+  public static SnapshotFaults opening(Storage storage, RunContext context) {
+    return new SnapshotFaults(storage, location -> true, Optional.of(new TextSet()), context);
+  }
+
+  /** Reads a file's first byte, which fails if the file is archived or access to it is denied. */
+  public static void requireOpens(Storage storage, String file) {
+    try (SeekableInput in = storage.openUnbuffered(file)) {
+      in.readRange(0, Math.min(1, in.length()));
+    } catch (IOException e) {
+      throw storage.failure("read", file, e);
+    }
   }
 
   /**
@@ -132,6 +160,21 @@ public final class SnapshotFaults {
     ShortFiles.requireWhole(storage, path, file.length(), entry.size());
     if (entry.kind().isRewritten()) {
       table.deletes(entry);
+    } else {
+      opened.ifPresent(done -> openOnce(path, done));
+    }
+  }
+
+  /** A file that fails is tried for each manifest, so that all of its snapshots are found. */
+  private void openOnce(String file, TextSet done) {
+    synchronized (done) {
+      if (done.contains(file)) {
+        return;
+      }
+    }
+    requireOpens(storage, file);
+    synchronized (done) {
+      done.add(file);
     }
   }
 
