@@ -138,18 +138,15 @@ class ReleasedStateTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"structure", "bytes"})
-  void aFailureThatOnlyTheAuditRecordHoldsBlocksItsTableUntilItIsMended(String level)
+  void aFailureThatOnlyTheAuditRecordHoldsIsMendedBeforeTheCutover(String level)
       throws IOException {
     openLakeOf("993abc9");
     List<String> damaged = List.of("--include", "db.damaged-live", "--verify", level);
 
-    assertThat(run("migrate", damaged).exit()).isNotZero();
-    assertThat(run("migrate", damaged, "--retire-source").exit()).isNotZero();
+    run("migrate", damaged, "--retire-source").exits(0).says("Mended 1 file");
 
-    Path original = Disk.first(dir.resolve("old/db/damaged-live/data"), "");
-    Files.write(
-        Disk.first(dir.resolve("new/db/damaged-live/data"), ""), Files.readAllBytes(original));
-    run("migrate", "--include", "db.damaged-live", "--retire-source").exits(0);
+    assertThat(Disk.first(dir.resolve("new/db/damaged-live/data"), ""))
+        .hasSameBinaryContentAs(Disk.first(dir.resolve("old/db/damaged-live/data"), ""));
     assertThat(deletableTables("structure")).containsExactlyInAnyOrder("damaged-live", "retired");
   }
 }

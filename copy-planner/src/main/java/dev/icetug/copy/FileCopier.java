@@ -140,7 +140,11 @@ final class FileCopier {
   private long write(Transfer file, TargetFileState state) {
     boolean replace = state.replaces();
     if (file.kind().isRewritten()) {
-      classifier.sourceInfo(file);
+      Contents.Known staged =
+          new Contents.Known(file.from(), file.source(), classifier.sourceInfo(file));
+      if (options.overwrite() == CopyOptions.Overwrite.NEVER) {
+        guard.requireSameDeletes(file, staged, replace, preserver.originalOf(file));
+      }
     }
     if (replace) {
       saveBeforeReplacing(file, state);

@@ -130,6 +130,7 @@ final class ReadBacks {
             .formatted(target.describe(location), source, delete ? ", and was removed" : ""),
         delete
             ? "Check the store and the network, and run the command again."
-            : "Check the store, and run the command again with --overwrite.");
+            : "Check the store, and run the command again. Add --overwrite if it is then a"
+                + " conflict.");
   }
 }

@@ -77,7 +77,31 @@ final class SourceGuard {
           "%s is damaged at the source: it no longer rewrites to %s, which is unchanged since it was written and is kept."
               .formatted(original, file.target()),
           "Restore the source's file. If you changed it or the mappings on purpose, delete the"
-              + " copy of it and run the command again.");
+              + " copy of it and add --overwrite.");
+    }
+  }
+
+  /**
+   * Refuses to write a position delete or a vector again with other bytes than it had, since it
+   * might then delete other rows.
+   */
+  void requireSameDeletes(Transfer file, Known staged, boolean replaces, String original) {
+    if (file.kind().phase() != FileKind.POSITION_DELETES.phase()) {
+      return;
+    }
+    Optional<ProvenContent> written =
+        proof.flatMap(
+            all -> replaces ? all.provenContent(file.target()) : all.lostContent(file.target()));
+    if (written
+        .filter(content -> content.proof().checksum().isPresent() && !content.isInSource(staged))
+        .isPresent()) {
+      throw new IcetugException(
+          ErrorCode.DAMAGED_FILE,
+          original,
+          "%s may be damaged at the source: it no longer rewrites to the bytes that %s had, so that file is not mended from it."
+              .formatted(original, file.target()),
+          "Restore the source's file. If it is sound, and the mappings or icetug's release have"
+              + " changed, add --overwrite.");
     }
   }
 

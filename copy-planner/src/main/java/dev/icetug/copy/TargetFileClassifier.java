@@ -5,6 +5,7 @@ import dev.icetug.core.IcetugException;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
+import dev.icetug.core.plan.FileKind;
 import dev.icetug.core.plan.PlanHeader;
 import dev.icetug.core.storage.Listings;
 import dev.icetug.core.storage.LostBytes;
@@ -26,7 +27,7 @@ final class TargetFileClassifier {
     ABSENT,
     GOOD_COPY,
     SOURCE_ITSELF,
-    /** It holds what was proven, and its source no longer does. The verification reports that. */
+    /** It holds what was proven, and its source no longer does. */
     BETTER_THAN_SOURCE,
     /** A file of icetug's own that is damaged. */
     TO_MEND,
@@ -107,7 +108,11 @@ final class TargetFileClassifier {
         return TargetFileState.GOOD_COPY;
       }
     }
-    if (immutable && guard.mustKeep(file, from, copy)) {
+    boolean keeps =
+        immutable
+            ? guard.mustKeep(file, from, copy)
+            : file.kind() == FileKind.OLDER_METADATA && guard.isIntact(file, copy);
+    if (keeps) {
       return TargetFileState.BETTER_THAN_SOURCE;
     }
     return replacement(file, copy);

@@ -4,23 +4,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.Warnings;
+import dev.icetug.core.storage.Storage;
+import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.table.MappingSpec;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.CatalogSpec;
+import dev.icetug.migrator.proof.Revocation;
 import dev.icetug.migrator.result.Change;
 import dev.icetug.migrator.select.TableQuery;
 import dev.icetug.migrator.service.FleetVerifyOperation;
 import dev.icetug.migrator.service.FleetVerifyRequest;
+import dev.icetug.migrator.state.StateSearch;
 import dev.icetug.migrator.table.MoveSettings;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.FaultyFileSystem;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.TestTable;
+import dev.icetug.testkit.TestViews;
 import dev.icetug.verifier.findings.FindingCode;
+import dev.icetug.verifier.findings.Findings;
 import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.options.VerifyOptions.Level;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -213,7 +220,7 @@ class MendingTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"lost, 0", "cut, 1", "folder, 0", "folder, 4"})
+  @CsvSource({"lost, 0", "cut, 1", "folder, 4"})
   void theFileThatAServerWroteIsMended(String how, int commits) throws IOException {
     try (RestLake rest = new RestLake(Files.createDirectory(dir.resolve("rest")), true)) {
       TestTable table = rest.lake.create("t", Lake.CLEANUP).append(-1);
@@ -236,6 +243,18 @@ class MendingTest {
       table.append(100);
       assertThat(saysMended(rest.migrate().succeeds())).isFalse();
       assertThat(rest.lake.targetIds("t")).contains(100L);
+    }
+  }
+
+  @Test
+  void aServersEntryIsMendedAlsoWhenTheStateIsLostWithTheFolder() throws IOException {
+    try (RestLake rest = new RestLake(Files.createDirectory(dir.resolve("rest")), true)) {
+      rest.lake.create("t").append(1);
+      rest.migrate().succeeds();
+      Disk.remove(rest.lake.root.resolve("new"));
+
+      rest.migrate().succeeds();
+      assertThat(rest.lake.targetIds("t")).containsExactly(1L);
     }
   }
 
@@ -350,6 +369,87 @@ class MendingTest {
     lake.migrate(Flag.OVERWRITE).failsWith(ErrorCode.DAMAGED_FILE);
 
     assertThat(lake.targetIds("t")).containsExactly(2L, 3L);
+  }
+
+  @Test
+  void aLostDeleteFileIsNotMendedFromOneThatDeletesOtherRows() throws IOException {
+    TestTable table = lake.create("t").append(1, 2, 3);
+    String data = table.fileOf(1).location();
+    Path other =
+        Path.of(table.positionDeletes(table.fileOf(1), List.of(Map.entry(data, 1L))).location());
+    Path cited = Path.of(table.deleteByPosition(1).tasks().get(0).deletes().get(0).location());
+    lake.migrate().succeeds();
+    byte[] sound = Files.readAllBytes(cited);
+    Files.write(cited, Files.readAllBytes(other));
+    Files.delete(file("new", cited.getFileName().toString()));
+
+    lake.migrate(Flag.RECHECK).failsWith(ErrorCode.DAMAGED_FILE);
+
+    Files.write(cited, sound);
+    lake.migrate().succeeds();
+    assertThat(lake.targetIds("t")).containsExactly(2L, 3L);
+  }
+
+  @Test
+  void anOlderMetadataFileThatChangedAtTheSourceKeepsItsCopyAndStopsNoMend() throws IOException {
+    lake.create("t").append(1);
+    lake.migrate().succeeds();
+    Path older = file("old", "00000-.*json");
+    byte[] sound = Files.readAllBytes(file("new", "00000-.*json"));
+    Files.writeString(older, Files.readString(older).replace("region", "regiom"));
+    harm(file("new", DATA), "lost");
+
+    assertThat(saysMended(lake.migrate(Flag.RECHECK).succeeds())).isTrue();
+    assertThat(file("new", "00000-.*json")).hasBinaryContent(sound);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"t", "v"})
+  void aTargetFolderThatHasBecomeTheSourcesIsNotMended(String name) throws IOException {
+    lake.create("t").append(1);
+    new TestViews(lake.source).builder("db.v", dir + "/old/db/v", "SELECT 0").create();
+    lake.migrate().succeeds();
+    Disk.remove(dir.resolve("new/db/" + name));
+    Files.createSymbolicLink(dir.resolve("new/db/" + name), dir.resolve("old/db/" + name));
+    Map<String, ByteBuffer> before = Disk.contents(dir.resolve("old"));
+
+    lake.migrate();
+    lake.migrate(Flag.OVERWRITE);
+
+    assertThat(Disk.contents(dir.resolve("old"))).containsAllEntriesOf(before);
+  }
+
+  @Test
+  void aNamedFileIsWrittenAgainAlthoughItMeansTheSame() throws IOException {
+    lake.create("t").append(1).append(2);
+    lake.migrate().succeeds();
+    Path older = file("new", "00001-.*json");
+    String sound = Files.readString(older);
+    Files.writeString(older, sound.replace("00000-", "00009-"));
+    Findings findings = new Findings();
+    findings.target(FindingCode.BYTES_DIFFER, older.toString(), "its bytes differ");
+    StateSearch states = new StateSearch(StoragePair.local(), lake.mappings(), Optional.empty());
+    Revocation.onDamage(
+        states, Storage.local(), lake.atTarget("t").metadataFile(), findings.groups());
+
+    lake.migrate().succeeds();
+    assertThat(older).hasContent(sound);
+  }
+
+  @Test
+  void aTableThatSomebodyCreatedInPlaceOfTheCopyIsLeftAsItIs() throws IOException {
+    TestTable table = TestTable.create(dir.resolve("old/db/t"), 2).append(1).append(2);
+    TableQuery query = TableQuery.builder().location(table.location()).build();
+    Path copy = dir.resolve("new/db/t");
+    MoveSettings.Builder move =
+        MoveSettings.builder(MappingSpec.to(copy.toString())).stateDir(dir + "/state");
+    lake.migrate(CatalogPair.NONE, query, move).succeeds();
+    Disk.remove(copy);
+    TestTable.create(copy, 2).append(7);
+    Map<String, ByteBuffer> before = Disk.contents(copy);
+
+    lake.migrate(CatalogPair.NONE, query, move).failsWith(ErrorCode.DIFFERENT_TABLE);
+    assertThat(Disk.contents(copy)).isEqualTo(before);
   }
 
   @Test

@@ -164,14 +164,18 @@ class ServedEntryTest {
   }
 
   @Test
-  void aServerFileThatWasEditedDoesNotPass() throws IOException {
+  void aServerFileThatWasEditedDoesNotPassAndIsMended() throws IOException {
     servedByCommit(Map.of());
     Path served = Path.of(lake.atTarget("t").metadataFile());
     Files.writeString(served, Files.readString(served).replace("\"a\":\"1\"", "\"a\":\"9\""));
 
     assertThat(rest.verify(Level.STRUCTURE, ComparisonMode.SAME).outcome())
         .isEqualTo(Verification.Outcome.FAIL);
-    rest.migrate().failsWith(ErrorCode.DIVERGED_TARGET);
+    rest.migrate().succeeds();
+    assertThat(lake.atTarget("t").table().properties()).containsEntry("a", "1");
+    assertThat(Disk.first(dir.resolve("new"), "_damaged/.*bytes"))
+        .content()
+        .contains("\"a\":\"9\"");
   }
 
   @Test

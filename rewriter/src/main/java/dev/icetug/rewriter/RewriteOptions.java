@@ -2,6 +2,7 @@ package dev.icetug.rewriter;
 
 import dev.icetug.core.table.GivenUp;
 import java.util.Optional;
+import java.util.Set;
 import org.immutables.value.Value;
 
 /**
@@ -13,6 +14,7 @@ import org.immutables.value.Value;
  * @param adoptLeftovers whether to look at the target for files of an interrupted run
  * @param adoptNewest whether the newest metadata file may be adopted too, because the caller knows
  *     it to be unchanged since it was published
+ * @param damaged files at the target that are never adopted, since a check has found them damaged
  * @param lastingFirst whether to plan first the data files that maintenance will remove last
  * @param refuseArchived whether to look at the source for files that must be restored first
  * @param scratch whether staging is a private local folder that the caller removes after a look
@@ -26,6 +28,7 @@ public record RewriteOptions(
     boolean allowDormantDeletes,
     boolean adoptLeftovers,
     boolean adoptNewest,
+    Set<String> damaged,
     boolean lastingFirst,
     boolean refuseArchived,
     boolean scratch,

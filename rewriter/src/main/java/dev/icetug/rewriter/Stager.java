@@ -108,6 +108,7 @@ final class Stager {
     try (PendingFile file = area.create(path)) {
       boolean leftover =
           options.adoptLeftovers()
+              && !options.damaged().contains(target)
               && (kind != FileKind.METADATA || options.adoptNewest())
               && sides.target().file(target).isPresent();
       long length = measure(leftover ? out -> adopt(kind, target, content, out) : content, file);

@@ -11,6 +11,7 @@ import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.catalog.TableNames;
 import dev.icetug.migrator.catalog.TemporaryName;
 import dev.icetug.migrator.cutover.Registration;
+import dev.icetug.migrator.move.PointerMending;
 import dev.icetug.migrator.state.TableRecord;
 import dev.icetug.migrator.state.TableState;
 import dev.icetug.migrator.table.MigrationSetup;
@@ -50,6 +51,7 @@ final class EntryPlanner {
   }
 
   private final MigrationSetup setup;
+  private final RunContext context;
   private final TableCatalog catalog;
   private final OwnEntries unclaimed;
   private final OwnEntries wholeCatalog;
@@ -63,6 +65,7 @@ final class EntryPlanner {
       List<ResolvedTable> selected,
       List<CatalogEntry> unclaimed) {
     this.setup = setup;
+    this.context = context;
     this.catalog = setup.catalogs().target().orElseThrow();
     this.unclaimed = new OwnEntries(setup, context, selected, () -> unclaimed);
     Set<Namespace> namespaces =
@@ -81,7 +84,8 @@ final class EntryPlanner {
     ResolvedTable table = task.table();
     TableIdentifier name = table.targetName().orElseThrow();
     Optional<CatalogEntry> holder = catalog.find(name);
-    Optional<TableIdentity> identity = holder.map(entry -> setup.identify(entry, table.map()));
+    Optional<TableIdentity> identity =
+        holder.map(entry -> identify(entry, table, record, warnings));
     boolean holderIsOwn =
         holder.isPresent()
             && table.owns(
@@ -117,6 +121,27 @@ final class EntryPlanner {
     }
     return new Placement(
         task, holder, identity.map(TableIdentity::uuid).orElse(""), own.stream().findFirst());
+  }
+
+  /** The entry's file may have been lost together with the state that would have shown that. */
+  private TableIdentity identify(
+      CatalogEntry entry, ResolvedTable table, TableRecord record, Warnings warnings) {
+    try {
+      return setup.identify(entry, table.map());
+    } catch (IcetugException e) {
+      boolean lost = e.code() == ErrorCode.MISSING_FILE || e.code() == ErrorCode.DAMAGED_FILE;
+      if (!lost || !setup.isAtTarget(entry.pointer())) {
+        throw e;
+      }
+      RunContext ofTable =
+          new RunContext(context.parallel(), context.progress(), warnings, context.clock());
+      if (!PointerMending.afterFailure(e, setup, table, record, ofTable)) {
+        throw e.withNextStep(
+            "%s points to that file. A run of migrate mends it if the state shows that icetug put it there. It may hold commits of the target's own, so otherwise restore it, or give it up with register --expect."
+                .formatted(entry.name()));
+      }
+      return setup.identify(entry, table.map());
+    }
   }
 
   /**

@@ -35,6 +35,7 @@ import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.options.StagedMetadata;
 import dev.icetug.verifier.options.VerifyOptions;
 import dev.icetug.verifier.options.VerifyOptions.Level;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -318,7 +319,8 @@ final class MoveExecutor {
   }
 
   MoveStaging staging() {
-    return new MoveStaging(request, table, target, work);
+    return new MoveStaging(
+        request, table, target, work, proof.get().damage().map(Damage::files).orElse(List.of()));
   }
 
   /** The proof under which this executor's checks count. */

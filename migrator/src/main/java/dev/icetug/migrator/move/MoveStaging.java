@@ -17,6 +17,7 @@ import dev.icetug.rewriter.RewriteOptions;
 import dev.icetug.rewriter.RewriteResult;
 import dev.icetug.rewriter.Rewriter;
 import dev.icetug.rewriter.StagingArea;
+import java.util.List;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
@@ -26,8 +27,16 @@ final class MoveStaging {
   private final OpenTable table;
   private final TargetState target;
   private final WorkFolder work;
+  private final List<String> damaged;
 
-  MoveStaging(MoveSettings request, OpenTable table, TargetState target, WorkFolder work) {
+  /** {@code damaged} are the files at the target that a check has named. */
+  MoveStaging(
+      MoveSettings request,
+      OpenTable table,
+      TargetState target,
+      WorkFolder work,
+      List<String> damaged) {
+    this.damaged = damaged;
     this.request = request;
     this.table = table;
     this.target = target;
@@ -48,6 +57,9 @@ final class MoveStaging {
    * adopted.
    */
   RewriteResult rewrite(Optional<String> base) {
+    // It has its recorded checksum, if only because it has just been mended.
+    boolean newestIsIntact =
+        target.kind() == TargetState.Kind.CURRENT && target.known().isPresent();
     boolean mayBeResumed =
         base.isPresent()
             || table.sides().target().mayHoldFiles(Locations.parent(table.targetMetadata()));
@@ -56,7 +68,11 @@ final class MoveStaging {
         rewriteOptions(request)
             .staging(stagingFolder(work))
             .adoptLeftovers(mayBeResumed)
-            .adoptNewest(target.kind() == TargetState.Kind.CURRENT && target.known().isPresent())
+            .damaged(
+                damaged.stream()
+                    .filter(file -> !newestIsIntact || !file.equals(target.file()))
+                    .toList())
+            .adoptNewest(newestIsIntact)
             .lastingFirst(true));
   }
 

@@ -3,6 +3,7 @@ package dev.icetug.migrator.move;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.icetug.copy.Backups;
+import dev.icetug.copy.TargetFolder;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.RunContext;
@@ -16,11 +17,13 @@ import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.StoragePair;
 import dev.icetug.core.storage.access.Permissions;
 import dev.icetug.core.storage.compare.Contents;
+import dev.icetug.core.storage.compare.SameFileDetector;
 import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.TableIdentity;
 import dev.icetug.core.table.TableLocator;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.CatalogTables;
+import dev.icetug.migrator.catalog.LostEntry;
 import dev.icetug.migrator.catalog.TableCatalog;
 import dev.icetug.migrator.proof.MendedFiles;
 import dev.icetug.migrator.proof.OwnCopy;
@@ -47,7 +50,7 @@ import org.slf4j.LoggerFactory;
  * <p>It changes no entry, and gives a file only the version that it had. So a commit at the target
  * stays as visible as it was.
  */
-final class PointerMending {
+public final class PointerMending {
   private final MigrationSetup setup;
   private final ResolvedTable table;
   private final TableRecord record;
@@ -56,6 +59,7 @@ final class PointerMending {
   private final Storage target;
   private final OwnCopy own;
   private final MendedFiles mended = new MendedFiles();
+  private boolean serverFailed;
 
   private PointerMending(
       MigrationSetup setup,
@@ -124,18 +128,28 @@ final class PointerMending {
     try {
       return move.get();
     } catch (IcetugException e) {
-      boolean mended = false;
-      try {
-        mended =
-            e.code() != ErrorCode.CANCELLED && runWithCurrentSource(setup, table, record, context);
-      } catch (IcetugException again) {
-        e.addSuppressed(again);
-      }
-      if (!mended) {
+      if (!afterFailure(e, setup, table, record, context)) {
         throw e;
       }
     }
     return move.get();
+  }
+
+  /** Returns whether a file was mended, so that the step which failed is worth repeating. */
+  public static boolean afterFailure(
+      IcetugException failure,
+      MigrationSetup setup,
+      ResolvedTable table,
+      TableRecord record,
+      RunContext context) {
+    try {
+      return failure.code() != ErrorCode.CANCELLED
+          && !setup.request().dryRun()
+          && runWithCurrentSource(setup, table, record, context);
+    } catch (IcetugException e) {
+      failure.addSuppressed(e);
+      return false;
+    }
   }
 
   private static boolean runWithCurrentSource(
@@ -164,7 +178,11 @@ final class PointerMending {
             isIntact(version)
                 && catalogFileOf(version).map(CatalogFile::isIntact).orElse(true)
                 && hasHint(version);
-        if (!intact && isCurrent(version) && (setup.request().overwrite() || !own.isRetired())) {
+        if (!intact
+            && !liesInSourceFolder(version.file())
+            && !liesInSourceFolder(pointerOf(version))
+            && isCurrent(version)
+            && (setup.request().overwrite() || !own.isRetired())) {
           broken.add(version);
         }
       }
@@ -196,6 +214,7 @@ final class PointerMending {
    */
   private Optional<KnownVersion> withoutState() {
     return entry()
+        .or(this::entryThatDoesNotLoad)
         .map(CatalogEntry::pointer)
         .filter(file -> table.metadataFolders().contains(Locations.parent(file)))
         .filter(
@@ -210,6 +229,21 @@ final class PointerMending {
                         original ->
                             new KnownVersion(
                                 file, "", original.lastUpdatedMillis(), Optional.empty(), true)));
+  }
+
+  /** A server that cannot load the table shows its pointer only to one who can name it. */
+  private Optional<CatalogEntry> entryThatDoesNotLoad() {
+    if (!serverFailed) {
+      return Optional.empty();
+    }
+    String current =
+        Locations.join(table.metadataFolders().get(0), Locations.name(table.sourceMetadata()));
+    return LostEntry.find(
+            setup.catalogs().target().orElseThrow(),
+            target,
+            table.targetName().orElseThrow(),
+            current)
+        .map(LostEntry::entry);
   }
 
   private String originalOf(String file) {
@@ -228,6 +262,7 @@ final class PointerMending {
       if (!isServed() || e.code() == ErrorCode.CANCELLED) {
         throw e;
       }
+      serverFailed = true;
       return Optional.empty();
     }
   }
@@ -244,6 +279,14 @@ final class PointerMending {
     return version
         .catalogFile()
         .map(file -> new CatalogFile(target, file, version.file(), table.uuid()));
+  }
+
+  /**
+   * A link, a mount or a name service may have made the copy's folder another name of the source's.
+   */
+  private boolean liesInSourceFolder(String file) {
+    String twin = Locations.join(Locations.parent(file), Locations.name(table.sourceMetadata()));
+    return new SameFileDetector(target, true).isSameFile(source, table.sourceMetadata(), twin);
   }
 
   private static String pointerOf(KnownVersion version) {
@@ -297,13 +340,26 @@ final class PointerMending {
             .map(CatalogEntry::pointer)
             .filter(setup::isAtTarget);
     if (pointer.isPresent() && isSameFile(pointer.get(), file)) {
-      return true;
+      // Tables may share a folder, but not the names and the hint of a Hadoop table.
+      return MetadataFiles.numbering(Locations.name(file)) == MetadataFiles.Numbering.CATALOG
+          || !isFolderOfOtherTable(file);
     }
     boolean pointerIsKnown =
         pointer.isEmpty()
             || record.versions().stream()
                 .anyMatch(known -> isSameFile(pointer.get(), pointerOf(known)));
-    return pointerIsKnown && !hasLaterCommit(file);
+    return pointerIsKnown && !hasLaterCommit(file) && !isFolderOfOtherTable(file);
+  }
+
+  /** Somebody may have removed the copy, and created another table in its place. */
+  private boolean isFolderOfOtherTable(String file) {
+    String folder = Locations.parent(file);
+    if (!target.features(folder).lists()) {
+      return false;
+    }
+    TargetFolder.Occupants occupants =
+        new TargetFolder(target, folder, table.uuid(), table.key().sourceLocation()).occupants();
+    return occupants.newestVersions().isEmpty() && !occupants.otherTables().isEmpty();
   }
 
   /** Somebody may have removed a Hadoop table's version, and committed another under its name. */

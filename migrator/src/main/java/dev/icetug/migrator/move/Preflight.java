@@ -240,7 +240,16 @@ public final class Preflight {
           .debug("Cannot read the state of {}", table.name(), e);
       return;
     }
-    PointerMending.run(setup, table, record, source, context);
+    // A first move spends no call on this, unless a server would fail before its entry is read.
+    boolean served =
+        setup
+            .catalogs()
+            .target()
+            .flatMap(catalog -> new CatalogTables(catalog).serving())
+            .isPresent();
+    if (served || !record.versions().isEmpty()) {
+      PointerMending.run(setup, table, record, source, context);
+    }
   }
 
   /** A table without a name takes its folder's and its parent's. */

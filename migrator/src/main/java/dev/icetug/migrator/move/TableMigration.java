@@ -30,6 +30,7 @@ import dev.icetug.rewriter.RewriteResult;
 import dev.icetug.verifier.mapreduce.VerifyJob;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -140,7 +141,8 @@ public final class TableMigration {
       Consumer<PlannedTable> onPlanned) {
     OpenTable table = planned.table();
     MovePlan plan = planned.plan();
-    MoveStaging staging = new MoveStaging(request, table, planned.target(), record.work());
+    MoveStaging staging =
+        new MoveStaging(request, table, planned.target(), record.work(), List.of());
     RewriteResult rewrite =
         staging.dryRun(plan.isUpToDate() ? Optional.of(planned.target().file()) : plan.buildsOn());
     report

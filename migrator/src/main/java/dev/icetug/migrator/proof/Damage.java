@@ -84,7 +84,9 @@ public record Damage(
     }
     String code = group.key().name();
     boolean ofContent = OTHER_CONTENT.contains(code) || UNREADABLE_CONTENT.contains(code);
-    return !ofContent || group.count() == group.samples().size();
+    return !ofContent
+        || group.count()
+            == group.samples().stream().filter(finding -> !finding.location().isEmpty()).count();
   }
 
   private Damage naming(List<String> locations, boolean all) {

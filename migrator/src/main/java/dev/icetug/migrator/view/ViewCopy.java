@@ -63,7 +63,9 @@ final class ViewCopy {
     byte[] bytes = editor.rewrite(source);
     String usual = editor.mapped(source.file(), source);
     ViewFile copy = ViewFile.parse(usual, bytes);
-    if (setup.request().sideBySide() || (isOtherThanStored(copy) && !wasPublished(copy))) {
+    if (setup.request().sideBySide()
+        || (isOtherThanStored(copy)
+            && (!wasPublished(copy) || ViewMending.liesInSourceFolder(setup, source, usual)))) {
       String folder = Locations.join(Locations.parent(usual), Relocation.sideFolder(bytes));
       copy = ViewFile.parse(Locations.join(folder, Locations.name(usual)), bytes);
     }

@@ -11,10 +11,12 @@ import dev.icetug.core.Warnings;
 import dev.icetug.core.io.Checksum;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.core.io.WriteMode;
+import dev.icetug.core.location.Locations;
 import dev.icetug.core.plan.FileKind;
 import dev.icetug.core.storage.LostBytes;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.compare.Contents;
+import dev.icetug.core.storage.compare.SameFileDetector;
 import dev.icetug.core.table.ViewFile;
 import dev.icetug.migrator.catalog.CatalogEntry;
 import dev.icetug.migrator.catalog.CatalogViews;
@@ -39,7 +41,10 @@ record ViewMending(MigrationSetup setup, ResolvedView view, TableRecord record, 
   /** Returns whether it wrote a file. {@code copy} is that of the source's current version. */
   boolean run(ViewFile source, ViewFile copy) {
     List<KnownVersion> broken =
-        record.versions().stream().filter(version -> !isIntact(version)).toList();
+        record.versions().stream()
+            .filter(
+                version -> !isIntact(version) && !liesInSourceFolder(setup, source, version.file()))
+            .toList();
     if (broken.isEmpty()
         || new OwnCopy(record, target(), copy.file()).isRetired()
         || !mayBeInUse(broken)) {
@@ -56,6 +61,15 @@ record ViewMending(MigrationSetup setup, ResolvedView view, TableRecord record, 
       mended.report(record, backups, warnings);
     }
     return !mended.isEmpty();
+  }
+
+  /**
+   * A link, a mount or a name service may have made the copy's folder another name of the source's.
+   */
+  static boolean liesInSourceFolder(MigrationSetup setup, ViewFile source, String file) {
+    String twin = Locations.join(Locations.parent(file), Locations.name(source.file()));
+    return new SameFileDetector(setup.sides().target(), !setup.request().dryRun())
+        .isSameFile(setup.sides().source(), source.file(), twin);
   }
 
   private Storage target() {
