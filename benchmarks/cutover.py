@@ -1,6 +1,7 @@
 """The benchmarks of a cutover on local disk, under a writer that commits all the time."""
 
 import json
+import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from replication import HEAP, Observation, Replication, define_catalogs, observe
 
 COMMITS_PER_SECOND_TO_A_TABLE = 2
 COMMITS_PER_SECOND_TO_A_WAVE = 10
+STATE = "new/_icetug"
 
 
 def icetug(*arguments: object) -> Cost:
@@ -55,14 +57,45 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def report_proof(bench: Bench, files: int) -> None:
-    proof = sum(file.stat().st_size for file in files_under(bench.work / "new/_icetug/proof"))
+    proof = sum(file.stat().st_size for file in files_under(bench.work / STATE / "proof"))
     require(proof > 0, "No proof was kept")
     bench.say(f"proof of {files:,} files", f"{proof / files:.0f} bytes a file")
 
 
+class Checkpoint:
+    """Undoes a cutover, which is much quicker than making a million files again."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.work = bench.work
+        self.saved = bench.fresh("checkpoint")
+        shutil.copytree(self.work / STATE, self.saved / STATE)
+        for database in self.work.glob("*.db*"):
+            shutil.copy(database, self.saved)
+        self.entries = self.table_entries()
+
+    def table_entries(self) -> set[Path]:
+        """What lies in the tables' folders, and directly in their metadata and data folders."""
+        return {*self.work.glob("*/db/*/*"), *self.work.glob("*/db/*/*/*")}
+
+    def restore(self) -> None:
+        added = self.table_entries() - self.entries
+        for path in [*sorted(added, reverse=True), *self.work.glob("*.db*"), self.work / STATE]:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+        shutil.copytree(self.saved, self.work, dirs_exist_ok=True)
+
+
 def table_window(bench: Bench, files: int) -> Cost:
+    lake = copied_lake(bench, 1, files)
+    copied = Checkpoint(bench)
+
     def run() -> Cost:
-        return cut_over(bench, copied_lake(bench, 1, files), COMMITS_PER_SECOND_TO_A_TABLE)
+        copied.restore()
+        cost = cut_over(bench, lake, COMMITS_PER_SECOND_TO_A_TABLE)
+        bench.report(f"one window, {files:,} files", cost, cost.output)
+        return cost
 
     return bench.median(run)
 
@@ -93,7 +126,7 @@ def state(bench: Bench) -> None:
     """The number of state files, while replicate moves one table's commits as they come."""
     lake = copied_lake(bench, 1, 10)
     commits = scaled(bench, 300)
-    folder = bench.work / "new/_icetug"
+    folder = bench.work / STATE
 
     def watch(replication: Replication) -> Observation:
         replication.wait_until_current(1)
