@@ -174,7 +174,7 @@ final class FileCopier {
     folders.add(file.target());
     if (file.kind().isRewritten()) {
       guard.noteRewritten(file, copied.info().length());
-      goodCopies.rewritten(copied);
+      copied.sent().ifPresent(goodCopies::rewritten);
     } else {
       goodCopies.written(file, copied, !replace);
     }

@@ -103,9 +103,8 @@ final class GoodCopies {
   }
 
   /** Keeps the checksum of a rewritten file. Its staged form is no source, and gives no version. */
-  void rewritten(StreamCopy.Copied copied) {
-    ProvenFile sent = copied.sent().orElse(null);
-    if (sent != null && proof.isPresent()) {
+  void rewritten(ProvenFile sent) {
+    if (sent.checksum().isPresent() && proof.isPresent()) {
       proof
           .get()
           .addChecksum(

@@ -104,6 +104,9 @@ final class TargetFileClassifier {
       if (outcome.comparison().equal()) {
         if (immutable) {
           known.foundEqual(file, found, outcome.proof());
+        } else if (isKnownDamaged(file)) {
+          // A mend may have been killed before it saved the file's new checksum.
+          outcome.proof().ifPresent(known::rewritten);
         }
         return TargetFileState.GOOD_COPY;
       }

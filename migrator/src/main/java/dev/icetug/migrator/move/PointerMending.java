@@ -357,9 +357,10 @@ public final class PointerMending {
     if (!target.features(folder).lists()) {
       return false;
     }
-    TargetFolder.Occupants occupants =
-        new TargetFolder(target, folder, table.uuid(), table.key().sourceLocation()).occupants();
-    return occupants.newestVersions().isEmpty() && !occupants.otherTables().isEmpty();
+    return !new TargetFolder(target, folder, table.uuid(), table.key().sourceLocation())
+        .occupants()
+        .otherTables()
+        .isEmpty();
   }
 
   /** Somebody may have removed a Hadoop table's version, and committed another under its name. */
