@@ -9,6 +9,7 @@ import dev.icetug.core.storage.StoragePair;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.Catalogs;
 import dev.icetug.migrator.move.Preflight;
+import dev.icetug.migrator.proof.Proof;
 import dev.icetug.migrator.scrub.CopyScrub;
 import dev.icetug.migrator.scrub.HeldCopy;
 import dev.icetug.migrator.scrub.ScrubOutcome;
@@ -16,6 +17,7 @@ import dev.icetug.migrator.scrub.ScrubProgress;
 import dev.icetug.migrator.scrub.ScrubSchedule;
 import dev.icetug.migrator.scrub.Scrubber;
 import dev.icetug.migrator.source.TableRef;
+import dev.icetug.migrator.state.CopyHistory;
 import dev.icetug.migrator.state.StateStore;
 import dev.icetug.migrator.table.MigrationSetup;
 import dev.icetug.migrator.table.MoveSettings;
@@ -83,6 +85,13 @@ final class ScrubbedTable {
         states.open(table.key(), new Warnings()).saved().orElseThrow(),
         moved.sourceMetadata().orElseThrow(),
         pointers);
+  }
+
+  /** Revokes the proof for what the scrub has found, and runs the move that follows. */
+  void mend(ScrubOutcome found) {
+    CopyHistory.Saved record = held.orElseThrow().record();
+    Proof.of(record.folder(), record.state()).revoke(found.damage());
+    catchUp();
   }
 
   ScrubOutcome slice() {

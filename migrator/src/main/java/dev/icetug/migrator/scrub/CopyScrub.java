@@ -97,7 +97,7 @@ public final class CopyScrub {
                     Optional.empty()));
       }
       Findings damage = new Suspects(stores, current, context.parallel()).confirm(held, found);
-      hint.noteConfirmed(damage);
+
       return new ScrubOutcome(damage.groups(), Optional.empty());
     }
   }

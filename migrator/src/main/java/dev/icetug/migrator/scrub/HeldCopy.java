@@ -3,12 +3,14 @@ package dev.icetug.migrator.scrub;
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.location.Mapping;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.MetadataFiles;
 import dev.icetug.core.table.ServedMark;
 import dev.icetug.migrator.state.CopyHistory;
 import dev.icetug.migrator.state.KnownVersion;
 import dev.icetug.migrator.table.ResolvedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +37,27 @@ public record HeldCopy(
 
   String file() {
     return version().file();
+  }
+
+  /** The file that a Hadoop catalog wrote for the published one. No checksum of it is kept. */
+  Optional<String> hadoopCatalogFile() {
+    return version()
+        .catalogFile()
+        .filter(
+            file ->
+                MetadataFiles.numbering(Locations.name(file)) == MetadataFiles.Numbering.HADOOP);
+  }
+
+  /** The file at which the readers of the folder arrive. */
+  String fileInFolder() {
+    return hadoopCatalogFile().orElse(file());
+  }
+
+  /** The published metadata file, and any that a catalog wrote for it. */
+  Set<String> currentFiles(Storage target) {
+    Set<String> files = new HashSet<>(metadataFiles(target).keySet());
+    hadoopCatalogFile().ifPresent(files::add);
+    return files;
   }
 
   /** The CRC-32C of the published metadata file, and of the one that a server wrote for it. */

@@ -12,41 +12,30 @@ import java.util.Optional;
  * Checks the version hint, which is the pointer of a Hadoop table. It is for one thread at a time.
  */
 final class HintLook {
-  /** A move does not write a hint in every case, so one that stays wrong is reported only once. */
-  private boolean reported;
 
   /** Spares the source the same question at each look. */
   private String versionWithoutHint = "";
 
   void run(HeldCopy held, ScrubStores stores, Findings findings) {
-    String name = Locations.name(held.file());
+    String name = Locations.name(held.fileInFolder());
     if (held.table().filter(table -> !table.sideBySide()).isEmpty()
         || held.file().equals(versionWithoutHint)
         || !stores.target().features(held.file()).lists()
         || MetadataFiles.numbering(name) != MetadataFiles.Numbering.HADOOP) {
       return;
     }
-    String folder = Locations.parent(held.file());
+    String folder = Locations.parent(held.fileInFolder());
     Optional<String> hint = MetadataFiles.readHint(stores.target(), folder);
-    if (hint.isPresent() && namesThisOrLater(stores.target(), held.file(), hint.get())) {
-      reported = false;
-    } else if (!reported) {
-      String file = Locations.join(folder, MetadataFiles.VERSION_HINT);
-      if (hint.isPresent()) {
+    String file = Locations.join(folder, MetadataFiles.VERSION_HINT);
+    if (hint.isPresent()) {
+      if (!namesThisOrLater(stores.target(), held.fileInFolder(), hint.get())) {
         findings.target(FindingCode.FILE_CORRUPT, file, "it does not name " + name);
-      } else if (stores.isKnownToHaveOriginal(file)) {
-        findings.target(FindingCode.FILE_MISSING, file, file + " does not exist");
-      } else {
-        versionWithoutHint = held.file();
       }
+    } else if (held.hadoopCatalogFile().isPresent() || stores.isKnownToHaveOriginal(file)) {
+      findings.target(FindingCode.FILE_MISSING, file, file + " does not exist");
+    } else if (stores.isKnownToLackOriginal(file)) {
+      versionWithoutHint = held.file();
     }
-  }
-
-  void noteConfirmed(Findings damage) {
-    reported |=
-        damage.groups().stream()
-            .flatMap(group -> group.samples().stream())
-            .anyMatch(found -> Locations.name(found.location()).equals(MetadataFiles.VERSION_HINT));
   }
 
   /** A catch-up may just have published a later version. */

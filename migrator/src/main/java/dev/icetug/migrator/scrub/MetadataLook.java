@@ -5,6 +5,7 @@ import dev.icetug.core.RunContext;
 import dev.icetug.core.io.Checksum;
 import dev.icetug.core.io.FileInfo;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.migrator.served.ServedFiles;
 import dev.icetug.verifier.findings.Finding.Side;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Findings;
@@ -13,10 +14,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The frequent check of the files that a reader opens first: the published metadata file, and the
- * one that a server wrote for it. A file is read when it is new, has changed, or is due. Otherwise
+ * one that a catalog wrote for it. A file is read when it is new, has changed, or is due. Otherwise
  * the check takes one request. It is for one thread at a time.
  */
 final class MetadataLook {
@@ -26,6 +28,7 @@ final class MetadataLook {
   private final ThrottledReader reader;
   private final Map<String, Sound> sound = new HashMap<>();
   private Map<String, String> checksums = Map.of();
+  private Set<String> files = Set.of();
   private Optional<HeldCopy> known = Optional.empty();
 
   MetadataLook(ScrubSchedule schedule, ThrottledReader reader) {
@@ -37,17 +40,18 @@ final class MetadataLook {
     if (!known.equals(Optional.of(held))) {
       checksums = held.metadataFiles(target);
       known = Optional.of(held);
-      sound.keySet().retainAll(checksums.keySet());
+      files = held.currentFiles(target);
+      sound.keySet().retainAll(files);
     }
     Findings findings = new Findings();
-    for (Map.Entry<String, String> file : checksums.entrySet()) {
+    for (String file : files) {
       try {
-        check(target, file.getKey(), file.getValue(), findings, context);
+        check(held, target, file, findings, context);
       } catch (IcetugException e) {
         if (!Suspects.isSignOfDamage(e)) {
           throw e;
         }
-        findings.unreadable(Side.TARGET, file.getKey(), e);
+        findings.unreadable(Side.TARGET, file, e);
       }
     }
     return findings;
@@ -59,7 +63,7 @@ final class MetadataLook {
   }
 
   private void check(
-      Storage target, String file, String crc32c, Findings findings, RunContext context) {
+      HeldCopy held, Storage target, String file, Findings findings, RunContext context) {
     Instant now = context.clock().wallTime();
     FileInfo info = target.file(file).orElse(null);
     Sound before = sound.get(file);
@@ -68,14 +72,24 @@ final class MetadataLook {
     } else if (before == null
         || !before.info().equals(info)
         || schedule.isDue(file, before.read(), now)) {
-      Checksum found =
-          reader.read(target, file, Checksum.CRC32C, context.cancellation()).checksum();
-      if (found.hex().equals(crc32c)) {
+      if (isIntact(held, target, file, context)) {
         sound.put(file, new Sound(info, now));
       } else {
         findings.target(
             FindingCode.BYTES_DIFFER, file, "its bytes differ from those that were published");
       }
     }
+  }
+
+  private boolean isIntact(HeldCopy held, Storage target, String file, RunContext context) {
+    String crc32c = checksums.get(file);
+    if (crc32c == null) {
+      return new ServedFiles(target).isServedFormOf(file, held.file());
+    }
+    return reader
+        .read(target, file, Checksum.CRC32C, context.cancellation())
+        .checksum()
+        .hex()
+        .equals(crc32c);
   }
 }

@@ -16,10 +16,8 @@ import dev.icetug.core.storage.Storage;
 import dev.icetug.core.storage.WorkFolder;
 import dev.icetug.migrator.proof.Proof;
 import dev.icetug.migrator.proof.ScrubLedger;
-import dev.icetug.verifier.findings.Finding;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Findings;
-import dev.icetug.verifier.spill.TextSet;
 import dev.icetug.verifier.table.FileProofs;
 import dev.icetug.verifier.table.FileWalk;
 import java.time.Duration;
@@ -56,7 +54,6 @@ final class ScrubSlice implements AutoCloseable {
   private final RewrittenFiles rewritten = new RewrittenFiles();
   private final ProofAges ages = new ProofAges();
   private final LongAdder bytes = new LongAdder();
-  private final TextSet allRewritten = new TextSet();
 
   /** Counted apart, so that a source that is down does not stop the reading of proven files. */
   private final AtomicInteger outagesWithSource = new AtomicInteger();
@@ -125,22 +122,12 @@ final class ScrubSlice implements AutoCloseable {
 
   private void save(Findings damage, WorkFolder folder) {
     if (!damage.groups().isEmpty() || progress.isEmpty()) {
-      damage.groups().forEach(group -> group.samples().forEach(this::forgetIfRewritten));
+
       ledger.append();
       return;
     }
     ledger.compact(held.record().state().lastRun().updated(), began.minus(schedule.period()));
     progress.get().write(folder);
-  }
-
-  /** The move that mends a rewritten file may give it other bytes than it had. */
-  private void forgetIfRewritten(Finding damage) {
-    if (allRewritten.contains(damage.location())) {
-      ledger.renew(
-          new ProvenFile(
-              damage.location(), 0, Optional.empty(), Optional.empty(), Optional.empty()),
-          clock.wallTime());
-    }
   }
 
   /** Finds and lists the files. Returns how long that took. */
@@ -161,11 +148,7 @@ final class ScrubSlice implements AutoCloseable {
   private void listOne(ReachedFile file, Listings listings) {
     String location = file.location();
     Optional<FileProofs.Dated<ProvenFile>> proof = proofOf(file);
-    if (file.rewritten()) {
-      synchronized (allRewritten) {
-        allRewritten.add(location);
-      }
-    }
+
     // MetadataLook checks the current metadata file.
     if (location.equals(held.file()) || held.originalsOf(location).isEmpty()) {
       return;

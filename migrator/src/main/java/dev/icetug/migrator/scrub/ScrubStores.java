@@ -3,10 +3,12 @@ package dev.icetug.migrator.scrub;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Warnings;
 import dev.icetug.core.storage.Storage;
+import dev.icetug.core.table.TableVersion;
 import dev.icetug.migrator.source.TablePointer;
 import dev.icetug.migrator.table.MigrationSetup;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The two sides of one replica, with any credentials that their catalogs vend for it. */
@@ -54,12 +56,26 @@ final class ScrubStores implements AutoCloseable {
         .toList();
   }
 
-  /**
-   * False also while the source is down, since what is found at the target must not wait for it.
-   */
   boolean isKnownToHaveOriginal(String copy) {
+    return isKnown(() -> !originalsOf(copy).isEmpty());
+  }
+
+  boolean isKnownToLackOriginal(String copy) {
+    return isKnown(() -> originalsOf(copy).isEmpty());
+  }
+
+  /** Whether the original of a metadata file is whole enough to be rewritten. */
+  boolean isKnownToHaveReadableOriginal(String copy) {
+    return isKnown(
+        () ->
+            originalsOf(copy).stream()
+                .anyMatch(original -> TableVersion.tryRead(source(), original).isPresent()));
+  }
+
+  /** False while the source is down, since what is found at the target must not wait for it. */
+  private static boolean isKnown(BooleanSupplier ofSource) {
     try {
-      return !originalsOf(copy).isEmpty();
+      return ofSource.getAsBoolean();
     } catch (IcetugException sourceIsDown) {
       return false;
     }

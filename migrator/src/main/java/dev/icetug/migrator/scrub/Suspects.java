@@ -1,5 +1,6 @@
 package dev.icetug.migrator.scrub;
 
+import dev.icetug.core.BoundedGroups;
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
 import dev.icetug.core.Parallel;
@@ -15,6 +16,7 @@ import dev.icetug.migrator.table.ResolvedTable;
 import dev.icetug.verifier.findings.Finding;
 import dev.icetug.verifier.findings.FindingCode;
 import dev.icetug.verifier.findings.Findings;
+import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.table.FileWalk;
 import java.util.HashSet;
 import java.util.List;
@@ -67,9 +69,19 @@ record Suspects(ScrubStores stores, Supplier<Optional<HeldCopy>> current, Parall
       return confirmed;
     }
     List<Finding> needed = held.file().equals(checked.file()) ? suspects : reached(held, suspects);
+    Set<String> statistics = found.has(FindingCode.FILE_MISSING) ? statisticsOf(held) : Set.of();
     for (Finding finding : needed) {
-      if (!isBack(finding) && !isHistoryThatTheSourceLacks(held, finding.location())) {
+      if (!isBack(finding)
+          && !isHistoryThatTheSourceLacks(held, finding.location())
+          && !isLostOnBothSides(finding, statistics)) {
         confirmed.target(finding.code(), finding.location(), finding.message());
+      }
+    }
+    for (BoundedGroups.Group<FindingCode, Finding> group : found.groups()) {
+      // The count tells the move that more files are damaged than the findings name.
+      long unnamed = group.count() - group.samples().size();
+      if (confirmed.has(group.key())) {
+        confirmed.addAll(new BoundedGroups.Group<>(group.key(), unnamed, List.of()));
       }
     }
     return confirmed;
@@ -93,7 +105,7 @@ record Suspects(ScrubStores stores, Supplier<Optional<HeldCopy>> current, Parall
       return true;
     }
     Set<String> own = new HashSet<>(held.pointers());
-    own.addAll(held.metadataFiles(stores.target()).keySet());
+    own.addAll(held.currentFiles(stores.target()));
     try {
       return pointers(held, table).stream()
           .noneMatch(pointer -> !own.contains(pointer) && isLater(pointer, held, table));
@@ -128,7 +140,7 @@ record Suspects(ScrubStores stores, Supplier<Optional<HeldCopy>> current, Parall
       return false;
     }
     String name = Locations.name(file);
-    String own = Locations.name(held.file());
+    String own = Locations.name(held.fileInFolder());
     if (MetadataFiles.numbering(own) == MetadataFiles.Numbering.HADOOP
         && MetadataFiles.numbering(name) == MetadataFiles.Numbering.HADOOP) {
       return MetadataFiles.version(name) >= MetadataFiles.version(own);
@@ -142,7 +154,7 @@ record Suspects(ScrubStores stores, Supplier<Optional<HeldCopy>> current, Parall
   private List<Finding> reached(HeldCopy held, List<Finding> suspects) {
     Set<String> unreached =
         suspects.stream().map(Finding::location).collect(Collectors.toCollection(HashSet::new));
-    unreached.removeAll(held.metadataFiles(stores.target()).keySet());
+    unreached.removeAll(held.currentFiles(stores.target()));
     if (held.table().isPresent()) {
       try (SpillSorter files = new SpillSorter()) {
         ReachedFile.addAll(
@@ -160,12 +172,35 @@ record Suspects(ScrubStores stores, Supplier<Optional<HeldCopy>> current, Parall
   }
 
   /**
-   * A metadata log may name files that both sides have deleted, and no reader needs them. While the
+   * A metadata log may name files that both sides have lost, and no reader needs them. While the
    * source is down, such a finding is left for the next listing.
    */
   private boolean isHistoryThatTheSourceLacks(HeldCopy held, String location) {
     return MetadataFiles.isMetadataName(location)
-        && !held.metadataFiles(stores.target()).containsKey(location)
-        && !stores.isKnownToHaveOriginal(location);
+        && !held.currentFiles(stores.target()).contains(location)
+        && !stores.isKnownToHaveReadableOriginal(location);
+  }
+
+  /** No row depends on statistics, and a move passes without those that the source has lost. */
+  private boolean isLostOnBothSides(Finding finding, Set<String> statistics) {
+    return finding.code() == FindingCode.FILE_MISSING
+        && statistics.contains(finding.location())
+        && stores.isKnownToLackOriginal(finding.location());
+  }
+
+  /** None for a view, or if the metadata file is itself damaged. */
+  private Set<String> statisticsOf(HeldCopy held) {
+    if (held.table().isEmpty()) {
+      return Set.of();
+    }
+    try {
+      return Set.copyOf(
+          TableDocument.read(held.file(), stores.target().open(held.file())).statisticsFiles());
+    } catch (IcetugException e) {
+      if (!isSignOfDamage(e)) {
+        throw e;
+      }
+      return Set.of();
+    }
   }
 }
