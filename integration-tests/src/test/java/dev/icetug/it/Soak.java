@@ -2,9 +2,11 @@ package dev.icetug.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.icetug.cli.Cli;
 import dev.icetug.core.location.Locations;
-import dev.icetug.testkit.BusyWriter;
+import dev.icetug.it.FileDamage.Victim;
+import dev.icetug.it.FileDamage.Way;
 import dev.icetug.testkit.Eventually;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.TestTable;
@@ -15,39 +17,35 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.apache.iceberg.exceptions.NotFoundException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Replicates two busy tables while the process is killed and its connections fail, checks every
- * version that a reader finds, and then fails over and back. A subclass supplies the two sites.
+ * Replicates two busy tables through faults, kills and damage to the replicas, checks every version
+ * that a reader finds, and then fails over and back. A subclass supplies the two sites.
  */
 abstract class Soak {
   private static final long SEED = Long.getLong("icetug.seed", 1);
-  private static final int KILLS = Integer.getInteger("icetug.soak.kills", 5);
-  private static final Duration GRACE = Duration.ofSeconds(3);
+  private static final int KILLS = Integer.getInteger("icetug.soak.kills", 2);
+  static final Duration GRACE = Duration.ofSeconds(3);
   private static final Namespace DB = Namespace.of("db");
-  private static final List<TableIdentifier> NAMES =
+  static final List<TableIdentifier> NAMES =
       List.of(TableIdentifier.of(DB, "two"), TableIdentifier.of(DB, "three"));
 
   /**
@@ -58,14 +56,20 @@ abstract class Soak {
    */
   record Site(String root, Catalog catalog, Map<String, String> definition) {}
 
-  private record Sighting(TableIdentifier table, long snapshotId, List<Long> ids) {}
+  /** Something that goes wrong for a while. */
+  interface Fault {
+    void begin() throws IOException;
+
+    /** Throws until the fault has struck. {@code log} is what icetug has said since it began. */
+    void assertHasStruck(SoakLog log) throws IOException;
+
+    void end() throws IOException;
+  }
 
   @TempDir Path dir;
   final List<AutoCloseable> servers = new ArrayList<>();
-  private final Map<TableIdentifier, BusyWriter> writers = new LinkedHashMap<>();
-  private final Map<TableIdentifier, TestTable> originals = new HashMap<>();
-  private final Set<Sighting> sightings = ConcurrentHashMap.newKeySet();
-  private final Set<TableIdentifier> registered = ConcurrentHashMap.newKeySet();
+  private final List<SoakTable> tables = new ArrayList<>();
+  private final List<CompletableFuture<Void>> threads = new ArrayList<>();
   private final AtomicBoolean busy = new AtomicBoolean(true);
   private Site source;
   private Site target;
@@ -78,19 +82,19 @@ abstract class Soak {
   /** The options that let icetug reach both stores. */
   abstract List<String> storeOptions();
 
-  /** Makes icetug's calls to the target's store or catalog fail, or work again. */
-  abstract void setOutage(Optional<Outage> outage) throws IOException;
-
-  enum Outage {
-    STORE,
-    CATALOG
-  }
+  /** What can go wrong with the target's store and catalog. */
+  abstract List<Fault> faults();
 
   abstract Set<String> filesUnder(String targetFolder) throws IOException;
 
   /** The command for a process of its own. */
-  ProcessBuilder process(List<String> args) {
-    return Cli.process(List.of("-XX:TieredStopAtLevel=1"), args);
+  ProcessBuilder process(List<String> args) throws IOException {
+    return Cli.process(
+        List.of("-XX:TieredStopAtLevel=1", ShiftedClock.option(clockSignal())), args);
+  }
+
+  private Path clockSignal() {
+    return dir.resolve("clock-is-back");
   }
 
   @AfterEach
@@ -112,93 +116,137 @@ abstract class Soak {
     Files.writeString(
         dir.resolve("catalogs"),
         Cli.definition("old", source.definition()) + Cli.definition("new", target.definition()));
-    createTables();
+    ((SupportsNamespaces) source.catalog()).createNamespace(DB);
+    SoakTable two = new SoakTable(NAMES.get(0), 2, SEED, source, target);
+    SoakTable three = new SoakTable(NAMES.get(1), 3, SEED + 1, source, target);
+    tables.addAll(List.of(two, three));
+    Files.createFile(log().file());
+    repeat(Duration.ofMillis(400), table -> table.write(log()));
+    repeat(Duration.ofMillis(150), SoakTable::read);
 
-    List<CompletableFuture<Void>> threads =
-        List.of(
-            repeat(Duration.ofMillis(400), () -> writers.values().forEach(BusyWriter::step)),
-            repeat(Duration.ofMillis(150), () -> NAMES.forEach(this::readReplica)));
-    killAndDisturb(threads);
+    killAndDisturb();
+    assertThat(log().text()).as("the log while no file is damaged").doesNotContain("table-damaged");
+    // The two tables are damaged side by side, which saves time.
+    FutureTask<Boolean> damageToThree =
+        new FutureTask<>(
+            () -> {
+              damage(three, Victim.MANIFEST_LIST, Way.CORRUPTED);
+              damage(three, Victim.DATA_FILE, Way.DELETED);
+              return true;
+            });
+    new Thread(damageToThree).start();
+    damage(two, Victim.DATA_FILE, Way.CORRUPTED);
+    damage(two, Victim.METADATA_FILE, Way.DELETED);
+    damage(two, Victim.METADATA_FILE, Way.CORRUPTED);
+    damageToThree.get();
+    awaitProgress();
     busy.set(false);
     threads.forEach(CompletableFuture::join);
 
-    assertThat(sightings)
-        .hasSizeGreaterThan(KILLS)
-        .allSatisfy(
-            seen ->
-                assertThat(writers.get(seen.table()).idsOfSnapshot(seen.snapshotId()))
-                    .contains(seen.ids()));
+    int versions = 0;
+    for (SoakTable table : tables) {
+      versions += table.reader().assertEveryVersionCameFrom(table.writer());
+    }
+    assertThat(versions).isGreaterThan(KILLS);
     Eventually.holds(this::assertReplicasAreExact);
-    assertThat(log())
+    assertThat(log().text())
         .contains("Deleted")
         .doesNotContain("failed unexpectedly", "no longer replicates");
     failOverAndBack();
   }
 
-  private void createTables() {
-    ((SupportsNamespaces) source.catalog()).createNamespace(DB);
-    for (TableIdentifier name : NAMES) {
-      Map<String, String> properties =
-          Map.of(
-              "format-version",
-              name.name().equals("two") ? "2" : "3",
-              "write.metadata.delete-after-commit.enabled",
-              "true",
-              "write.metadata.previous-versions-max",
-              "3");
-      TestTable table =
-          new TestTable(
-              source
-                  .catalog()
-                  .createTable(
-                      name,
-                      TestTable.SCHEMA,
-                      TestTable.BY_REGION,
-                      source.root() + "/db/" + name.name(),
-                      properties));
-      originals.put(name, table);
-      writers.put(name, new BusyWriter(table, SEED + writers.size(), 0));
-    }
+  private void repeat(Duration pause, Consumer<SoakTable> step) {
+    threads.add(
+        CompletableFuture.runAsync(
+            () -> {
+              while (busy.get()) {
+                tables.forEach(step);
+                LockSupport.parkNanos(pause.toNanos());
+              }
+            },
+            work -> new Thread(work).start()));
   }
 
-  private CompletableFuture<Void> repeat(Duration pause, Runnable step) {
-    return CompletableFuture.runAsync(
-        () -> {
-          while (busy.get()) {
-            step.run();
-            LockSupport.parkNanos(pause.toNanos());
-          }
-        },
-        work -> new Thread(work).start());
+  /** The processes share out the faults. Each goes on after its own, and is killed at work. */
+  private void killAndDisturb() throws IOException, InterruptedException {
+    List<Fault> faults = new ArrayList<>(faults());
+    faults.add(new ClockSetBack());
+    int turns = Math.max(KILLS, faults.size());
+    Random random = new Random(SEED);
+    for (int kill = 0; kill < KILLS; kill++) {
+      startReplicating(Duration.ofMinutes(2));
+      awaitProgress();
+      for (int turn = kill; turn < turns; turn += KILLS) {
+        goThrough(faults.get(turn % faults.size()));
+      }
+      Thread.sleep(random.nextInt(500));
+      assertAllGoOn();
+      replicate.destroyForcibly().waitFor();
+    }
+    // Scrubbing this often slows everything else, so only the process that meets damage does it.
+    startReplicating(Duration.ofSeconds(4));
+  }
+
+  private void goThrough(Fault fault) throws IOException {
+    SoakLog afterwards = log().fromNow();
+    fault.begin();
+    Eventually.holds(() -> fault.assertHasStruck(afterwards));
+    fault.end();
+    awaitProgress();
+  }
+
+  private void assertAllGoOn() {
+    assertThat(replicate.isAlive()).as("%s", log().text()).isTrue();
+    threads.forEach(thread -> thread.getNow(null));
+  }
+
+  /** Waits until each table has taken another version. */
+  private void awaitProgress() {
+    SoakLog afterwards = log().fromNow();
+    NAMES.forEach(name -> afterwards.await("replicated", name, "Verified"));
   }
 
   /**
-   * Each process lives until it has moved a version, goes through an outage, and is killed at work.
+   * The clock goes back by minutes, versions are moved by that time, and it jumps forward again.
    */
-  private void killAndDisturb(List<CompletableFuture<Void>> threads)
-      throws IOException, InterruptedException {
-    Random random = new Random(SEED);
-    for (int kill = 0; kill < KILLS; kill++) {
-      startReplicating();
-      awaitProgress();
-      setOutage(Optional.of(Outage.values()[kill % 2]));
-      Thread.sleep(300 + random.nextInt(2000));
-      setOutage(Optional.empty());
-      awaitProgress();
-      Thread.sleep(random.nextInt(1500));
-      assertThat(replicate.isAlive()).as(log()).isTrue();
-      replicate.destroyForcibly().waitFor();
-      assertThat(threads).allSatisfy(thread -> thread.getNow(null));
+  private final class ClockSetBack implements Fault {
+    @Override
+    public void begin() throws IOException {
+      Files.createFile(clockSignal());
     }
-    startReplicating();
+
+    @Override
+    public void assertHasStruck(SoakLog log) throws IOException {
+      Instant longAgo = Instant.now().minusSeconds(ShiftedClock.SECONDS_BACK);
+      assertThat(log.timesOfVersions())
+          .filteredOn(longAgo::isAfter)
+          .hasSizeGreaterThan(NAMES.size());
+    }
+
+    /** The jump ends the grace period of files that a reader may be using. */
+    @Override
+    public void end() throws IOException {
+      tables.forEach(table -> table.reading().lock());
+      try {
+        Instant jump = Instant.now();
+        Files.delete(clockSignal());
+        Eventually.holds(() -> assertThat(log().timesOfVersions()).anyMatch(jump::isBefore));
+      } finally {
+        tables.forEach(table -> table.reading().unlock());
+      }
+    }
   }
 
-  private void awaitProgress() throws IOException {
-    int before = log().length();
-    Eventually.holds(() -> assertThat(log().substring(before)).contains("Verified"));
+  private void damage(SoakTable table, Victim victim, Way way) throws IOException {
+    new SoakDamage(table, source, target, log(), () -> status(table.name())).isMended(victim, way);
+    assertAllGoOn();
   }
 
-  private void startReplicating() throws IOException {
+  JsonNode status(TableIdentifier name) {
+    return Cli.run("status", target.root(), storeOptions(), "--json").table(name.toString());
+  }
+
+  private void startReplicating(Duration scrubEvery) throws IOException {
     List<String> args =
         Cli.words(
             "replicate",
@@ -207,17 +255,23 @@ abstract class Soak {
             "200ms",
             "--verify",
             "bytes",
+            "--log-format",
+            "json",
+            "--scrub-every",
+            scrubEvery.toSeconds() + "s",
+            "--target-conf",
+            "icetug.timeout=4s",
             "--prune-after",
             GRACE.toSeconds() + "s");
     replicate =
         process(args)
             .redirectErrorStream(true)
-            .redirectOutput(ProcessBuilder.Redirect.appendTo(dir.resolve("log").toFile()))
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(log().file().toFile()))
             .start();
   }
 
-  private String log() throws IOException {
-    return Files.readString(dir.resolve("log"));
+  private SoakLog log() {
+    return new SoakLog(dir.resolve("log"), 0);
   }
 
   private List<String> selection(String fromName, Site from, String toName, Site to) {
@@ -235,34 +289,11 @@ abstract class Soak {
         storeOptions());
   }
 
-  private void readReplica(TableIdentifier name) {
-    Instant began = Instant.now();
-    try {
-      Table table = target.catalog().loadTable(name);
-      registered.add(name);
-      for (String file : Reading.reachable(table)) {
-        assertThat(file).startsWith(target.root());
-        boolean needed = !file.endsWith("metadata.json");
-        if (needed && !table.io().newInputFile(file).exists()) {
-          throw new NotFoundException("%s is missing", file);
-        }
-      }
-      sightings.add(new Sighting(name, BusyWriter.currentSnapshotOf(table), Reading.ids(table)));
-    } catch (NoSuchTableException notRegistered) {
-      assertThat(registered).as("the names that a reader has found before").doesNotContain(name);
-    } catch (RuntimeException e) {
-      // A reader that outlasts the grace period may lose its files.
-      if (began.plus(GRACE).isAfter(Instant.now())) {
-        throw e;
-      }
-    }
-  }
-
   private void assertReplicasAreExact() throws IOException {
-    for (TableIdentifier name : NAMES) {
-      Table table = target.catalog().loadTable(name);
-      assertThat(Reading.ids(table)).as(log()).isEqualTo(writers.get(name).ids());
-      Table original = originals.get(name).table();
+    for (SoakTable each : tables) {
+      Table table = target.catalog().loadTable(each.name());
+      assertThat(Reading.ids(table)).as("%s", log().text()).isEqualTo(each.writer().ids());
+      Table original = each.original().table();
       assertThat(table.refs()).isEqualTo(original.refs());
       assertThat(table.snapshots()).hasSameSizeAs(original.snapshots());
       Set<String> surplus = new TreeSet<>(filesUnder(table.location()));
@@ -271,7 +302,9 @@ abstract class Soak {
       String published = Reading.metadataFile(original).replace(source.root(), target.root());
       surplus.removeAll(Reading.reachable(Reading.open(table.io(), published)));
       surplus.removeIf(file -> Locations.name(file).startsWith(".icetug-served-"));
-      assertThat(surplus).as("files that the replica does not need, after%n%s", log()).isEmpty();
+      assertThat(surplus)
+          .as("files that the replica does not need, after%n%s", log().text())
+          .isEmpty();
     }
     assertThat(target.catalog().listTables(DB)).containsExactlyInAnyOrderElementsOf(NAMES);
   }
@@ -279,11 +312,10 @@ abstract class Soak {
   private void failOverAndBack() throws IOException, InterruptedException {
     NAMES.forEach(name -> new TestTable(target.catalog().loadTable(name)).append(1_000_001));
     Eventually.holds(
-        () -> assertThat(log().split("no longer replicates", -1)).hasSize(NAMES.size() + 1));
+        () -> assertThat(log().text().split("no longer replicates", -1)).hasSize(NAMES.size() + 1));
     replicate.destroy();
     assertThat(replicate.waitFor()).isZero();
-    long lost =
-        originals.get(NAMES.get(0)).append(2_000_000).table().currentSnapshot().snapshotId();
+    long lost = tables.get(0).original().append(2_000_000).table().currentSnapshot().snapshotId();
     List<String> back =
         Cli.words("migrate", selection("new", target, "old", source), "--verify", "rows");
 

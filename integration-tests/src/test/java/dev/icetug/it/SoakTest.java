@@ -1,5 +1,7 @@
 package dev.icetug.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.icetug.cli.Cli;
 import dev.icetug.cli.Icetug;
 import dev.icetug.servers.HadoopCluster;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
@@ -37,6 +40,8 @@ import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 class SoakTest {
   @Nested
   class OnLocalDisk extends Soak {
+    private Optional<SmallDisk> disk;
+
     private Site site(String name) {
       Path file = dir.resolve(name + ".db");
       return new Site(
@@ -51,7 +56,9 @@ class SoakTest {
     }
 
     @Override
-    Site startTarget() {
+    Site startTarget() throws IOException {
+      disk = SmallDisk.linkedAs(dir.resolve("new"));
+      disk.ifPresent(servers::add);
       return site("new");
     }
 
@@ -65,7 +72,7 @@ class SoakTest {
     }
 
     @Override
-    ProcessBuilder process(List<String> args) {
+    ProcessBuilder process(List<String> args) throws IOException {
       ProcessBuilder command = super.process(args);
       List<String> words = command.command();
       int main = words.indexOf(Icetug.class.getName());
@@ -76,12 +83,59 @@ class SoakTest {
     }
 
     @Override
-    void setOutage(Optional<Outage> outage) throws IOException {
-      for (Outage kind : Outage.values()) {
-        Files.deleteIfExists(dir.resolve(kind.name()));
+    List<Fault> faults() {
+      return List.of(new Injected(Outage.STORE), new Injected(Outage.CATALOG), new FullDisk());
+    }
+
+    private class Injected implements Fault {
+      private final Outage outage;
+
+      Injected(Outage outage) {
+        this.outage = outage;
       }
-      if (outage.isPresent()) {
-        Files.createFile(dir.resolve(outage.get().name()));
+
+      @Override
+      public void begin() throws IOException {
+        Files.createFile(dir.resolve(outage.name()));
+      }
+
+      @Override
+      public void assertHasStruck(SoakLog log) {
+        assertThat(log.text()).contains(outage.reason);
+      }
+
+      @Override
+      public void end() throws IOException {
+        Files.delete(dir.resolve(outage.name()));
+      }
+    }
+
+    /** The disk is really filled where the machine allows a small one. */
+    private final class FullDisk implements Fault {
+      private final Injected injected = new Injected(Outage.FULL_DISK);
+
+      @Override
+      public void begin() throws IOException {
+        if (disk.isEmpty()) {
+          injected.begin();
+        }
+      }
+
+      /** It fills the disk each time, because icetug frees space as it prunes. */
+      @Override
+      public void assertHasStruck(SoakLog log) {
+        disk.ifPresent(SmallDisk::fill);
+        injected.assertHasStruck(log);
+        assertThat(status(NAMES.get(0)).path("replica").asText()).isNotEqualTo("current");
+      }
+
+      @Override
+      public void end() throws IOException {
+        if (disk.isEmpty()) {
+          injected.end();
+        } else {
+          disk.get().free();
+        }
       }
     }
 
@@ -93,27 +147,43 @@ class SoakTest {
     }
   }
 
+  private enum Outage {
+    STORE("the store reset the connection"),
+    CATALOG("the catalog reset the connection"),
+    FULL_DISK("No space left on device");
+
+    final String reason;
+
+    Outage(String reason) {
+      this.reason = reason;
+    }
+  }
+
   /**
-   * Runs icetug so that one call in three fails while a folder holds a file that names an outage.
+   * Runs icetug with the outage that a file in a folder names. One call in three fails, or on a
+   * full disk every write.
    */
   static final class WithOutages {
     private WithOutages() {}
 
     public static void main(String[] args) {
       Random random = new Random(1);
-      Predicate<Soak.Outage> strikes =
-          kind -> Files.exists(Path.of(args[0], kind.name())) && random.nextInt(3) == 0;
+      Predicate<Outage> isOn = kind -> Files.exists(Path.of(args[0], kind.name()));
+      Predicate<Outage> strikes = isOn.and(kind -> random.nextInt(3) == 0);
       FaultyFileSystem.with(
           (call, path) -> {
-            if (strikes.test(Soak.Outage.STORE)) {
-              throw new IOException("connection reset");
+            if (strikes.test(Outage.STORE)) {
+              throw new IOException(Outage.STORE.reason);
+            }
+            if (call.equals("write") && isOn.test(Outage.FULL_DISK)) {
+              throw new IOException(Outage.FULL_DISK.reason);
             }
           },
           () ->
               FaultyCatalog.with(
                   (call, done) -> {
-                    if (strikes.test(Soak.Outage.CATALOG)) {
-                      throw new IllegalStateException("connection reset");
+                    if (strikes.test(Outage.CATALOG)) {
+                      throw new IllegalStateException(Outage.CATALOG.reason);
                     }
                   },
                   () -> {
@@ -180,17 +250,8 @@ class SoakTest {
     }
 
     @Override
-    void setOutage(Optional<Outage> outage) {
-      storeProxy.intercept(cutIf(outage.equals(Optional.of(Outage.STORE))));
-      catalogProxy.intercept(cutIf(outage.equals(Optional.of(Outage.CATALOG))));
-    }
-
-    private InterceptingProxy.Interceptor cutIf(boolean down) {
-      return bytes -> {
-        if (down) {
-          throw new IOException("outage");
-        }
-      };
+    List<Fault> faults() {
+      return List.of(new Cut(storeProxy), new Cut(catalogProxy), new Silence(catalogProxy));
     }
 
     @Override
@@ -201,6 +262,54 @@ class SoakTest {
         io.listPrefix(folder + "/").forEach(file -> files.add(file.location()));
       }
       return files;
+    }
+  }
+
+  /**
+   * Every request loses its connection. The clients repeat some, so icetug may have nothing to say.
+   */
+  private record Cut(InterceptingProxy proxy, AtomicInteger requests) implements Soak.Fault {
+    Cut(InterceptingProxy proxy) {
+      this(proxy, new AtomicInteger());
+    }
+
+    @Override
+    public void begin() {
+      requests.set(0);
+      proxy.intercept(
+          bytes -> {
+            requests.incrementAndGet();
+            throw new IOException("outage");
+          });
+    }
+
+    @Override
+    public void assertHasStruck(SoakLog log) {
+      assertThat(requests).hasValueGreaterThan(3);
+    }
+
+    @Override
+    public void end() {
+      proxy.intercept(bytes -> {});
+    }
+  }
+
+  /** Requests arrive, commits among them, and their connections never carry anything again. */
+  private record Silence(InterceptingProxy proxy) implements Soak.Fault {
+    @Override
+    public void begin() {
+      proxy.silenceAfter(bytes -> true);
+    }
+
+    @Override
+    public void assertHasStruck(SoakLog log) {
+      assertThat(proxy.silenced()).isPositive();
+      assertThat(log.text()).contains("timed out");
+    }
+
+    @Override
+    public void end() {
+      proxy.silenceAfter(bytes -> false);
     }
   }
 }
