@@ -16,6 +16,7 @@ import dev.icetug.migrator.state.AuditEvent;
 import dev.icetug.migrator.state.StateSearch;
 import dev.icetug.verifier.check.Checked;
 import dev.icetug.verifier.check.TableCheck;
+import dev.icetug.verifier.findings.Verification;
 import dev.icetug.verifier.model.TableDocument;
 import dev.icetug.verifier.options.VerifyOptions;
 import java.util.Optional;
@@ -137,6 +138,13 @@ record FinishedDowngrade(
         file,
         check.findings());
     Optional<String> problem = check.firstProblem();
+    if (check.outcome() == Verification.Outcome.NOT_VERIFIED) {
+      throw new IcetugException(
+          ErrorCode.STORAGE_FAILURE,
+          file,
+          "%s is format 2, but could not be checked. %s.".formatted(name, problem.orElseThrow()),
+          "Keep the original's folder, and run the command again once its files can be read.");
+    }
     if (problem.isPresent()) {
       throw new IcetugException(
           ErrorCode.DAMAGED_TARGET,

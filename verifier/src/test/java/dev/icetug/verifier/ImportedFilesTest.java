@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.icetug.core.BoundedGroups;
+import dev.icetug.core.Limits;
 import dev.icetug.core.storage.Storage;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.TestTable;
@@ -18,6 +19,7 @@ import dev.icetug.verifier.rows.RowDigest;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,9 +28,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.BinaryData;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.FileFormat;
@@ -392,6 +396,32 @@ class ImportedFilesTest {
     assertUnsupported(avro("long", "'string'", "one"));
     assertUnsupported(avro("string", "'bytes'", ByteBuffer.wrap("one".getBytes(UTF_8))));
     assertUnsupported(avro("uuid", "{'type':'string','logicalType':'uuid'}", "0".repeat(36)));
+  }
+
+  /** The file is sparse: its one value is that many zeros. */
+  @Test
+  void aBlockPastTheLimitIsUnsupported() throws IOException {
+    TestTable table = files.table("binary");
+    Path file = ImportedFiles.fileIn(table, "avro");
+    byte[] sync = new byte[16];
+    try (DataFileWriter<Object> out = new DataFileWriter<>(new GenericDatumWriter<>())) {
+      out.create(
+          SchemaBuilder.record("r").fields().requiredBytes("c").endRecord(),
+          Files.newOutputStream(file),
+          sync);
+    }
+    try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
+      out.seek(out.length());
+      // One record, the block's length, and the value's length, which takes five bytes.
+      for (long number : List.of(1L, Limits.BLOCK_BYTES + 5L, (long) Limits.BLOCK_BYTES)) {
+        byte[] encoded = new byte[10];
+        out.write(encoded, 0, BinaryData.encodeLong(number, encoded, 0));
+      }
+      out.seek(out.length() + Limits.BLOCK_BYTES);
+      out.write(sync);
+    }
+
+    assertThat(codes(ImportedFiles.add(table, file, 1))).containsExactly(FindingCode.UNSUPPORTED);
   }
 
   @Test

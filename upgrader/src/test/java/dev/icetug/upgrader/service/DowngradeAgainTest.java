@@ -11,6 +11,7 @@ import dev.icetug.migrator.source.TableRef;
 import dev.icetug.migrator.table.TableOutcome;
 import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.FaultyCatalog;
+import dev.icetug.testkit.FaultyFileSystem;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.Tamper;
 import dev.icetug.testkit.TestTable;
@@ -223,6 +224,22 @@ class DowngradeAgainTest {
     Files.delete(Path.of(copy(catalog).tasks().get(0).file().location()));
 
     refusal(ErrorCode.DAMAGED_TARGET, request);
+  }
+
+  @Test
+  void anOutageOfTheTargetIsNoDamage() {
+    succeeds(retiring());
+    site.watch(dir.resolve("back"));
+
+    FaultyFileSystem.with(
+        (call, path) -> {
+          if (call.equals("open") && path.contains("/data")) {
+            throw new IOException("The store is down");
+          }
+        },
+        () -> refusal(ErrorCode.STORAGE_FAILURE, retiring()));
+
+    assertDone(retiring());
   }
 
   @Test

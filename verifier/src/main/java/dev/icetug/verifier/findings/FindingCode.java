@@ -182,7 +182,8 @@ public enum FindingCode {
         "Keep the source, and move the table again with icetug migrate to an empty target.";
     static final String ROLL_BACK =
         "Roll the table back to a snapshot before the fault, and fix the writer that made it.";
-    static final String REPLACE = "Keep the source, and run migrate again with --overwrite.";
+    static final String REPLACE =
+        "Keep the source, and run migrate again. Add --overwrite if icetug did not make the copy.";
   }
 
   private final Severity severity;

@@ -2,6 +2,8 @@ package dev.icetug.verifier.read;
 
 import dev.icetug.core.ErrorCode;
 import dev.icetug.core.IcetugException;
+import dev.icetug.core.Limits;
+import dev.icetug.core.Quantities;
 import org.apache.parquet.crypto.ParquetCryptoRuntimeException;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
@@ -30,6 +32,17 @@ public final class DataFiles {
             location, "it is compressed with %s, which icetug cannot decode".formatted(codec))
         .withNextStep(
             "Verify it at the level bytes, or have an engine rewrite it with another codec.");
+  }
+
+  /**
+   * Like {@link #explain}, for a user's rows, whose large values can fill a page past any limit.
+   */
+  public static IcetugException explainRows(String location, Throwable failure) {
+    IcetugException explained = explain(location, failure);
+    return explained.code() == ErrorCode.LIMIT_EXCEEDED
+        ? unsupported(
+            location, "it holds a block of more than " + Quantities.bytes(Limits.BLOCK_BYTES))
+        : explained;
   }
 
   public static IcetugException explain(String location, Throwable failure) {

@@ -24,7 +24,7 @@ public final class RecordCounts {
         default -> throw DataFiles.unsupported(data.path(), "its format is " + data.format());
       };
     } catch (IOException | ClassNotFoundException | RuntimeException | LinkageError e) {
-      throw DataFiles.explain(data.path(), e);
+      throw DataFiles.explainRows(data.path(), e);
     }
   }
 

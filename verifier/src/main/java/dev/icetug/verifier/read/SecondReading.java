@@ -28,7 +28,7 @@ public final class SecondReading {
   public static IcetugException explain(
       StreamedFile file, String format, long start, long length, Throwable failure) {
     if (IcetugException.diagnosed(failure).isPresent()) {
-      return DataFiles.explain(file.location(), failure);
+      return DataFiles.explainRows(file.location(), failure);
     }
     try {
       switch (format) {
@@ -37,7 +37,7 @@ public final class SecondReading {
         default -> decodeAvro(file);
       }
     } catch (IOException | RuntimeException | LinkageError e) {
-      return DataFiles.explain(file.location(), e);
+      return DataFiles.explainRows(file.location(), e);
     }
     return DataFiles.unsupported(
             file.location(),

@@ -3,6 +3,7 @@ package dev.icetug.verifier.read;
 import dev.icetug.core.io.BlockLimit;
 import dev.icetug.core.io.SeekableInput;
 import dev.icetug.verifier.model.AvroBlocks;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.zip.CRC32;
@@ -40,7 +41,7 @@ public final class StoredChecksums {
         default -> throw DataFiles.unsupported(location, "its format is " + format);
       };
     } catch (IOException | RuntimeException | LinkageError e) {
-      throw DataFiles.explain(location, e);
+      throw DataFiles.explainRows(location, e);
     }
   }
 
@@ -72,6 +73,9 @@ public final class StoredChecksums {
     in.seek(column.getStartingPos());
     while (values < column.getValueCount()) {
       PageHeader header = Util.readPageHeader(in);
+      if (header.getCompressed_page_size() > in.length() - in.position()) {
+        throw new EOFException("a page reaches past the end of the file");
+      }
       byte[] page = in.readRange(in.position(), BlockLimit.check(header.getCompressed_page_size()));
       if (header.isSetCrc()) {
         CRC32 crc = new CRC32();

@@ -137,7 +137,7 @@ final class FileScanner {
     try (SeekableInput in = open.apply(file)) {
       return scan.run(in);
     } catch (IOException | RuntimeException | LinkageError e) {
-      throw DataFiles.explain(file.path(), e);
+      throw DataFiles.explainRows(file.path(), e);
     } finally {
       HEAP.release(cost);
     }
