@@ -61,8 +61,12 @@ class NamesakesTest {
   }
 
   private Replicator.Status replicateOnce() {
+    return replicateOnce(Lake.all());
+  }
+
+  private Replicator.Status replicateOnce(TableQuery query) {
     ReplicateRequest request =
-        ReplicateRequest.builder(Lake.all(), lake.request().build())
+        ReplicateRequest.builder(query, lake.request().build())
             .catalogs(lake.catalogs())
             .rounds(1L)
             .propagateDrops(true)
@@ -99,6 +103,16 @@ class NamesakesTest {
 
     assertThat(lake.target.tableExists(DOTTED)).isFalse();
     assertThat(Reading.ids(lake.target.loadTable(NESTED))).containsExactly(2L);
+  }
+
+  @Test
+  void theReplicationOfOneDoesNotDropTheOther() {
+    replicateOnce();
+    lake.source.dropTable(DOTTED, false);
+
+    replicateOnce(TableQuery.builder().included(List.of("a.b.c")).build());
+
+    assertThat(lake.target.tableExists(DOTTED)).isTrue();
   }
 
   @Test

@@ -94,11 +94,12 @@ public final class TableSelector {
         .forEach(table -> all.putIfAbsent(keyOf(table), table));
 
     Set<Object> present = Set.copyOf(all.keySet());
+    TableFilter amongPresent = filter.among(all.values());
     Predicate<TableRef> isGone =
         table ->
             !present.contains(keyOf(table))
                 && isInSearch(table, namespaces)
-                && filter.passes(table);
+                && amongPresent.passes(table);
     Set<TableIdentifier> live = new HashSet<>();
     found.forEach(table -> table.identifier().ifPresent(live::add));
     GoneTables gone = new GoneTables(moves, live, isGone);
