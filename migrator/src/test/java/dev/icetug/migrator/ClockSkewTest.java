@@ -13,11 +13,18 @@ import dev.icetug.verifier.options.VerifyOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writers whose clocks are wrong, and tables whose metadata cleanup is switched. */
 class ClockSkewTest {
@@ -139,5 +146,81 @@ class ClockSkewTest {
     }
 
     assertThat(old.decommission(old.request()).isSafe()).isFalse();
+  }
+
+  @Test
+  void aCommitOnAnOlderVersionBlocksDecommissioningAlthoughItAddsNoSnapshot() throws IOException {
+    TestTable table = lake.create("t").append(1);
+    String older = table.metadataFile();
+    table.append(2).append(3);
+    OldStorage old = new OldStorage(lake);
+    old.cutOver("t");
+    try (JdbcCatalog third = FaultyCatalog.connectDirectly("third", dir.resolve("third.db"))) {
+      Table forked = third.registerTable(Lake.id("t"), older);
+      forked.updateSchema().renameColumn("id", "key").commit();
+    }
+
+    assertThat(old.decommission(old.request()).isSafe()).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSourceThatGoesBackToItsTimeAsAHadoopTableIsRefused(boolean losesSnapshots)
+      throws IOException {
+    TestTable hadoop =
+        new TestTable(
+                new HadoopTables(new Configuration())
+                    .create(
+                        TestTable.SCHEMA,
+                        PartitionSpec.unpartitioned(),
+                        Map.of("format-version", "1"),
+                        dir + "/old/db/t"))
+            .append(1);
+    Path backup = Path.of(hadoop.metadataFile());
+    byte[] content = Files.readAllBytes(backup);
+    lake.source.registerTable(Lake.id("t"), backup.toString());
+    TestTable table = lake.atSource("t").set("write.metadata.previous-versions-max", "1");
+    if (losesSnapshots) {
+      table.set("write.metadata.delete-after-commit.enabled", "true").append(2);
+    }
+    table.set("a", "1").set("a", "2");
+    lake.migrate().succeeds();
+
+    Files.write(backup, content);
+    lake.restore("t", backup.toString());
+
+    lake.migrate().failsWith(ErrorCode.DIVERGED_TARGET);
+    assertThat(lake.atTarget("t").table().properties()).containsEntry("a", "2");
+  }
+
+  @Test
+  void aRestoreShowsInTheParentOfTheNextSequenceNumber() throws IOException {
+    TestTable table = lake.create("t", Lake.CLEANUP).append(1);
+    String backup = table.metadataFile();
+    String abandoned = table.append(2).metadataFile();
+    lake.migrate().succeeds();
+    lake.restore("t", backup);
+    Files.delete(Path.of(abandoned));
+    lake.atSource("t").append(3).append(4).expire().set("a", "1").set("a", "2").set("a", "3");
+
+    lake.migrate().failsWith(ErrorCode.DIVERGED_TARGET);
+
+    assertThat(lake.targetIds("t")).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void aFileThatCleanupHasMissedIsNoRestoreIfItsSnapshotHasAChild() throws IOException {
+    TestTable table = lake.create("t", Lake.CLEANUP).append(1);
+    Path missed = Path.of(table.metadataFile());
+    long afterSnapshot = table.table().currentSnapshot().timestampMillis() + 1;
+    new Tamper(missed.toString()).json(root -> root.put("last-updated-ms", afterSnapshot));
+    lake.migrate().succeeds();
+    byte[] content = Files.readAllBytes(missed);
+    lake.atSource("t").append(2).expire().append(3).append(4).append(5);
+    Files.write(missed, content);
+
+    lake.migrate().succeeds();
+
+    assertThat(lake.targetIds("t")).containsExactly(1L, 2L, 3L, 4L, 5L);
   }
 }

@@ -21,6 +21,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A catch-up into a metadata folder of many files neither goes through them nor misses a commit.
@@ -146,6 +148,33 @@ class LargeFolderTest {
     fill("a");
     promote(first).append(7);
     table.append(2).append(3);
+
+    migrate(lake.sourceCatalogOnly()).failsWith(ErrorCode.DIVERGED_TARGET);
+  }
+
+  /** A writer that goes by the folder, and one of a Hadoop catalog that has taken up the copy. */
+  @ParameterizedTest
+  @ValueSource(strings = {"v4", "v4-0a1b", "v2"})
+  void aCommitUnderAnotherKindOfNameIsCaught(String stem) throws IOException {
+    TestTable table = lake.create("t").append(1).append(2).append(3);
+    Lake.Run first = migrate(lake.sourceCatalogOnly()).succeeds();
+    fill("a");
+    Path commit = Path.of(promote(first).append(7).metadataFile());
+    Files.move(commit, folder().resolve(stem + ".metadata.json"));
+    table.append(4);
+
+    migrate(lake.sourceCatalogOnly()).failsWith(ErrorCode.DIVERGED_TARGET);
+  }
+
+  @Test
+  void aCommitByAWriterThatDoesNotPadItsNumbersIsCaught() throws IOException {
+    Path padded = Path.of(lake.create("t").append(1).metadataFile());
+    lake.restore("t", Files.move(padded, padded.resolveSibling("1-a.metadata.json")).toString());
+    Lake.Run first = migrate(lake.sourceCatalogOnly()).succeeds();
+    fill("a");
+    Path commit = Path.of(promote(first).append(7).metadataFile());
+    Files.move(commit, folder().resolve("2-b.metadata.json"));
+    lake.atSource("t").append(2).append(3);
 
     migrate(lake.sourceCatalogOnly()).failsWith(ErrorCode.DIVERGED_TARGET);
   }

@@ -2,6 +2,7 @@ package dev.icetug.core.table;
 
 import dev.icetug.core.location.Locations;
 import dev.icetug.core.storage.Storage;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -90,7 +91,8 @@ public final class VersionOrder {
     if (!isLater(known, one)) {
       return true;
     }
-    return !isInLogOf(known, one) && !known.snapshotIds().containsAll(one.snapshotIds());
+    return !isAncestorByLog(one, known)
+        .orElseGet(() -> known.snapshotIds().containsAll(one.snapshotIds()));
   }
 
   /** Whether a name has a number of the other's kind that is no higher. */
@@ -100,13 +102,19 @@ public final class VersionOrder {
         && MetadataFiles.version(name) <= MetadataFiles.version(other);
   }
 
-  /** Each file logs only its last predecessors, so the oldest of them is read for more. */
-  private boolean isInLogOf(TableVersion later, TableVersion earlier) {
+  /**
+   * Nothing if the log ends before it reaches {@code earlier} or one of its ancestors. Each file
+   * logs only its last predecessors, so the oldest of them is read for more.
+   */
+  private Optional<Boolean> isAncestorByLog(TableVersion earlier, TableVersion later) {
     Set<String> visited = new HashSet<>();
     Optional<TableVersion> next = Optional.of(later);
     while (next.isPresent() && visited.add(next.get().name())) {
       if (next.get().logs(earlier)) {
-        return true;
+        return Optional.of(true);
+      }
+      if (!Collections.disjoint(next.get().log().entrySet(), earlier.log().entrySet())) {
+        return Optional.of(false);
       }
       next =
           next.get().log().keySet().stream()
@@ -116,6 +124,6 @@ public final class VersionOrder {
                       Locations.join(Locations.parent(earlier.file()), Locations.name(oldest)))
               .flatMap(oldest -> TableVersion.tryRead(storage, oldest));
     }
-    return false;
+    return Optional.empty();
   }
 }

@@ -50,7 +50,8 @@ record SourceFolder(
         });
   }
 
-  private static Optional<TableOutline> read(Storage storage, String file) {
+  /** Nothing for a file that is gone or damaged. */
+  static Optional<TableOutline> read(Storage storage, String file) {
     try {
       return Optional.of(OutlineReader.read(file, storage.open(file)));
     } catch (IcetugException e) {

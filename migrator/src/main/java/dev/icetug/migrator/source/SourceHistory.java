@@ -17,7 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Decides how a metadata file at the target relates to the source's current version. A file counts
@@ -56,7 +60,19 @@ public final class SourceHistory {
   private final SourceFolder folder;
   private final Optional<ServedAncestors> served;
 
+  /** Reads an older metadata file that a copy logs, unless it is gone. */
+  private final Function<String, Optional<TableOutline>> olderCopies;
+
   SourceHistory(Version source, SourceFolder folder, Optional<ServedAncestors> served) {
+    this(source, folder, served, file -> Optional.empty());
+  }
+
+  private SourceHistory(
+      Version source,
+      SourceFolder folder,
+      Optional<ServedAncestors> served,
+      Function<String, Optional<TableOutline>> olderCopies) {
+    this.olderCopies = olderCopies;
     this.source = source;
     this.folder = folder;
     this.served = served;
@@ -74,6 +90,15 @@ public final class SourceHistory {
         source,
         SourceFolder.of(storage, source, published),
         Optional.of(new ServedAncestors(storage, source)));
+  }
+
+  /** This history, which may also read the older versions that lie beside a copy. */
+  public SourceHistory readingCopies(Storage target, Predicate<String> isAtTarget) {
+    return new SourceHistory(
+        source,
+        folder,
+        served,
+        file -> isAtTarget.test(file) ? SourceFolder.read(target, file) : Optional.empty());
   }
 
   /**
@@ -137,8 +162,9 @@ public final class SourceHistory {
       return logged;
     }
     Optional<Version> original = folder.originalOf(copy);
-    boolean shownBySnapshot = wasWrittenWithSourceSnapshot(copy);
-    if (!remembered && original.isEmpty() && !shownBySnapshot) {
+    if (!remembered
+        && original.isEmpty()
+        && snapshotsWithTimeOf(copy).noneMatch(this::isInSource)) {
       return Relation.UNKNOWN;
     }
     LogSearch search = searchLog(source, copy);
@@ -146,8 +172,8 @@ public final class SourceHistory {
     boolean abandoned =
         !beyondLog
             || new RestoreSigns(source, copy).areFound()
-            || (!shownBySnapshot
-                && original.isPresent()
+            || (original.isPresent()
+                && snapshotsAddedBy(copy).noneMatch(this::isInSourceOrHasChildThere)
                 && wasLeftByRestore(original.get(), search.oldest()));
     return abandoned ? Relation.ABANDONED : Relation.EARLIER;
   }
@@ -158,6 +184,9 @@ public final class SourceHistory {
    * it was turned on, and a replica lacks the versions that it skipped.
    */
   private boolean wasLeftByRestore(Version original, String endOfLog) {
+    if (searchLog(original, source).answer() == Answer.FOUND) {
+      return true;
+    }
     if (source.outline().metadataLog().isEmpty() || folder.isReplicaSince().test(original)) {
       return false;
     }
@@ -276,14 +305,33 @@ public final class SourceHistory {
   }
 
   /**
-   * A commit that adds a snapshot gives the file that snapshot's time. Any later commit gives a
-   * later one.
+   * Many writers give a metadata file the time of the snapshot that its commit adds. Iceberg 1.12
+   * gives it the time at which the file is written.
    */
-  private boolean wasWrittenWithSourceSnapshot(Version copy) {
-    return isFirstOfItsMillisecond(copy.outline())
-        && copy.outline().snapshots().stream()
-            .anyMatch(
-                snapshot -> snapshot.timestampMillis() == copy.written() && isInSource(snapshot));
+  private static Stream<Snapshot> snapshotsWithTimeOf(Version version) {
+    return isFirstOfItsMillisecond(version.outline())
+        ? version.outline().snapshots().stream()
+            .filter(snapshot -> snapshot.timestampMillis() == version.written())
+        : Stream.empty();
+  }
+
+  /** The snapshots that a version's own commit is known to have added. */
+  private Stream<Snapshot> snapshotsAddedBy(Version copy) {
+    List<LogEntry> log = copy.outline().metadataLog();
+    TableOutline before =
+        log.isEmpty() ? null : olderCopies.apply(log.get(log.size() - 1).file()).orElse(null);
+    // A file without a log may have been copied without the older snapshots.
+    if (before == null || (before.metadataLog().isEmpty() && !before.snapshots().isEmpty())) {
+      return snapshotsWithTimeOf(copy);
+    }
+    Set<Long> older = before.snapshots().stream().map(Snapshot::id).collect(Collectors.toSet());
+    return copy.outline().snapshots().stream().filter(snapshot -> !older.contains(snapshot.id()));
+  }
+
+  private boolean isInSourceOrHasChildThere(Snapshot snapshot) {
+    return isInSource(snapshot)
+        || source.outline().snapshots().stream()
+            .anyMatch(child -> child.parentId() == snapshot.id());
   }
 
   private boolean hasOnlySourceSnapshots(Version copy) {

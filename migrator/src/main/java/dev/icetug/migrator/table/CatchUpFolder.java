@@ -19,9 +19,11 @@ import java.util.Optional;
  * on top of the last published version would have.
  *
  * @param published the metadata file that icetug last published there
+ * @param hasEntry whether the target catalog has the table, and so shows its commits
  * @param pointer of the table's entry, in a target catalog that keeps pointers
  */
-record CatchUpFolder(Storage storage, String published, Optional<String> pointer) {
+record CatchUpFolder(
+    Storage storage, String published, boolean hasEntry, Optional<String> pointer) {
   /** One request lists so many files on S3 and on HDFS. */
   private static final int LARGE = 1000;
 
@@ -56,9 +58,12 @@ record CatchUpFolder(Storage storage, String published, Optional<String> pointer
       return MetadataFiles.numbering(name) == MetadataFiles.Numbering.HADOOP
           && (exists("v" + next + ".metadata.json") || exists("v" + next + ".gz.metadata.json"));
     }
-    return MetadataFiles.numbering(name) == MetadataFiles.Numbering.NONE
-        || search.namesStartingWith(prefixesOfCommits(name)).stream()
-            .anyMatch(found -> !found.equals(name) && MetadataFiles.isMetadataName(found));
+    if (MetadataFiles.numbering(name) == MetadataFiles.Numbering.NONE) {
+      return true;
+    }
+    // A search that misses even the published file would miss a commit with a name like it.
+    List<String> found = search.namesStartingWith(prefixesOfCommits(name));
+    return !found.stream().filter(MetadataFiles::isMetadataName).toList().equals(List.of(name));
   }
 
   private boolean exists(String name) {
@@ -66,7 +71,7 @@ record CatchUpFolder(Storage storage, String published, Optional<String> pointer
   }
 
   /** How the names begin of a commit on top of this version, and of one beside it. */
-  private static List<String> prefixesOfCommits(String name) {
+  private List<String> prefixesOfCommits(String name) {
     long version = MetadataFiles.version(name);
     List<String> prefixes = new ArrayList<>();
     if (name.startsWith("v")) {
@@ -78,6 +83,10 @@ record CatchUpFolder(Storage storage, String published, Optional<String> pointer
     } else {
       prefixes.add(catalogPrefix(version));
       prefixes.add(catalogPrefix(version + 1));
+      if (!hasEntry) {
+        // A writer that goes by the folder counts on, and a Hadoop catalog counts from one.
+        prefixes.addAll(List.of("v" + (version + 1) + ".", "v" + (version + 1) + "-", "v2."));
+      }
     }
     return prefixes;
   }

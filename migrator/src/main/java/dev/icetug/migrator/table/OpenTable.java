@@ -81,9 +81,10 @@ public final class OpenTable implements AutoCloseable {
   /** Relates other versions to the pinned one. */
   public SourceHistory history() {
     return SourceHistory.of(
-        pinnedVersion(),
-        sides.source().withoutKept(),
-        () -> versionsMovedToSource(setup.request()));
+            pinnedVersion(),
+            sides.source().withoutKept(),
+            () -> versionsMovedToSource(setup.request()))
+        .readingCopies(sides.target(), setup::isAtTarget);
   }
 
   /**
@@ -244,7 +245,8 @@ public final class OpenTable implements AutoCloseable {
         targetEntry
             .filter(entry -> !setup.catalogs().target().orElseThrow().isFolderBased())
             .map(CatalogEntry::pointer);
-    return Optional.of(new CatchUpFolder(sides.target(), last.file(), pointer));
+    return Optional.of(
+        new CatchUpFolder(sides.target(), last.file(), targetEntry.isPresent(), pointer));
   }
 
   public TargetFolder targetFolder() {
