@@ -196,7 +196,7 @@ public final class Surveyor implements AutoCloseable {
           new Risk(
               Risk.Kind.CONFLICT,
               table,
-              "The target has other content in %s, such as %s. The move is refused without --overwrite."
+              "The target has other content in %s, such as %s. A move mends what icetug put there, and is refused for any other file without --overwrite."
                   .formatted(
                       Quantities.count(inTheWay.files(), "file"), inTheWay.examples().get(0))));
     }
@@ -206,7 +206,11 @@ public final class Surveyor implements AutoCloseable {
               ? "It was written while this plan was made."
               : "It has had %s in the last hour."
                   .formatted(Quantities.count(seen.recentCommits(), "commit"));
-      risks.add(new Risk(Risk.Kind.BUSY, table, sign + " Its writers must pause for the cutover."));
+      risks.add(
+          new Risk(
+              Risk.Kind.BUSY,
+              table,
+              sign + " Its commits will fail during the window of a cutover."));
     }
     return risks;
   }
