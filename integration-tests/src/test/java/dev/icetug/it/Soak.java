@@ -44,6 +44,7 @@ abstract class Soak {
   private static final long SEED = Long.getLong("icetug.seed", 1);
   private static final int KILLS = Integer.getInteger("icetug.soak.kills", 2);
   static final Duration GRACE = Duration.ofSeconds(3);
+  private static final Duration RARE_SCRUBS = Duration.ofMinutes(2);
   private static final Namespace DB = Namespace.of("db");
   static final List<TableIdentifier> NAMES =
       List.of(TableIdentifier.of(DB, "two"), TableIdentifier.of(DB, "three"));
@@ -148,6 +149,7 @@ abstract class Soak {
       versions += table.reader().assertEveryVersionCameFrom(table.writer());
     }
     assertThat(versions).isGreaterThan(KILLS);
+    restartOnceCaughtUp();
     Eventually.holds(this::assertReplicasAreExact);
     assertThat(log().text())
         .contains("Deleted")
@@ -174,7 +176,7 @@ abstract class Soak {
     int turns = Math.max(KILLS, faults.size());
     Random random = new Random(SEED);
     for (int kill = 0; kill < KILLS; kill++) {
-      startReplicating(Duration.ofMinutes(2));
+      startReplicating(RARE_SCRUBS);
       awaitProgress();
       for (int turn = kill; turn < turns; turn += KILLS) {
         goThrough(faults.get(turn % faults.size()));
@@ -185,6 +187,21 @@ abstract class Soak {
     }
     // Scrubbing this often slows everything else, so only the process that meets damage does it.
     startReplicating(Duration.ofSeconds(4));
+  }
+
+  /**
+   * A process pauses between two prunings for nine times as long as the last one took, which on a
+   * busy machine is minutes. A new one prunes at once.
+   */
+  private void restartOnceCaughtUp() throws IOException, InterruptedException {
+    for (SoakTable table : tables) {
+      replicaOf(table).awaitNewestVersion();
+    }
+    replicate.destroyForcibly().waitFor();
+    startReplicating(RARE_SCRUBS);
+    for (SoakTable table : tables) {
+      replicaOf(table).awaitNewestVersion();
+    }
   }
 
   private void goThrough(Fault fault) throws IOException {
@@ -238,8 +255,12 @@ abstract class Soak {
   }
 
   private void damage(SoakTable table, Victim victim, Way way) throws IOException {
-    new SoakDamage(table, source, target, log(), () -> status(table.name())).isMended(victim, way);
+    replicaOf(table).isMended(victim, way);
     assertAllGoOn();
+  }
+
+  private SoakReplica replicaOf(SoakTable table) {
+    return new SoakReplica(table, source, target, log(), () -> status(table.name()));
   }
 
   JsonNode status(TableIdentifier name) {

@@ -14,11 +14,12 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 
 /**
- * Damages the replica of one table, and follows a running replication as it notices and mends that.
+ * The replica of one table. It can be damaged, and followed as a replication catches up or mends
+ * it.
  *
  * @param status what {@code status --json} says of the table
  */
-record SoakDamage(
+record SoakReplica(
     SoakTable table, Soak.Site source, Soak.Site target, SoakLog log, Supplier<JsonNode> status) {
   /** The table's writer rests meanwhile, so that no new version makes the file needless. */
   void isMended(Victim victim, Way way) throws IOException {
@@ -49,7 +50,7 @@ record SoakDamage(
     return target.catalog().loadTable(table.name());
   }
 
-  private void awaitNewestVersion() {
+  void awaitNewestVersion() {
     String newest = Locations.name(table.original().metadataFile());
     Eventually.holds(
         () -> {
