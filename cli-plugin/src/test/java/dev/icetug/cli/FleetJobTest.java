@@ -1,5 +1,7 @@
 package dev.icetug.cli;
 
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -135,7 +137,7 @@ class FleetJobTest {
   }
 
   @Test
-  void aCopyThatIsDamagedBeforeTheJobReadsItIsNotPublished() throws IOException {
+  void aCopyThatIsDamagedBeforeTheJobReadsItIsMendedFirst() throws IOException {
     AtomicBoolean first = new AtomicBoolean(true);
 
     Cli.Run run =
@@ -148,9 +150,9 @@ class FleetJobTest {
             "migrate",
             inJob("bytes"));
 
-    assertThat(run.exit()).isNotZero();
-    assertThat(run.json().at("/counts/migrated").asInt()).isEqualTo(2);
-    assertThat(Disk.find(dir.resolve("new/db/t1"), "metadata\\.json")).isEmpty();
+    run.exits(0).says("FILES_MENDED");
+    assertThat(run.json().at("/counts/migrated").asInt()).isEqualTo(3);
+    assertThat(copyOfDataFile(1)).hasSameBinaryContentAs(Path.of(tables.get(1).fileOf(1).location()));
   }
 
   @Test
