@@ -1,7 +1,5 @@
 package dev.icetug.cli;
 
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -152,7 +150,8 @@ class FleetJobTest {
 
     run.exits(0).says("FILES_MENDED");
     assertThat(run.json().at("/counts/migrated").asInt()).isEqualTo(3);
-    assertThat(copyOfDataFile(1)).hasSameBinaryContentAs(Path.of(tables.get(1).fileOf(1).location()));
+    assertThat(copyOfDataFile(1))
+        .hasSameBinaryContentAs(Path.of(tables.get(1).fileOf(1).location()));
   }
 
   @Test

@@ -145,7 +145,8 @@ class PackagesTest {
             "DataFiles",
             "LostBytes",
             "LostEntry",
-            "RestCommits");
+            "RestCommits",
+            "TimeLimit");
   }
 
   private static boolean takesMessage(JavaMethodCall call) {

@@ -63,9 +63,8 @@ record EventFiles(WorkFolder folder) {
 
   /** A damaged file is kept under another name, where readers go on warning of it. */
   private List<AuditEvent> readRoutine() {
-    Warnings damage = new Warnings();
-    List<AuditEvent> events = new ArrayList<>(read(ROUTINE, damage).orElse(List.of()));
-    if (damage.has(Warnings.Code.AUDIT_DAMAGED)) {
+    List<AuditEvent> events = new ArrayList<>(read(ROUTINE, new Warnings()).orElse(List.of()));
+    if (events.isEmpty() && folder.storage().file(folder.resolve(ROUTINE)).isPresent()) {
       folder
           .storage()
           .write(
