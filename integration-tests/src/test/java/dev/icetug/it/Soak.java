@@ -324,7 +324,7 @@ abstract class Soak {
       surplus.removeAll(Reading.reachable(Reading.open(table.io(), published)));
       surplus.removeIf(file -> Locations.name(file).startsWith(".icetug-served-"));
       assertThat(surplus)
-          .as("files that the replica does not need, after%n%s", log().text())
+          .as("files that the replica does not need: %s, after%n%s", surplus, log().text())
           .isEmpty();
     }
     assertThat(target.catalog().listTables(DB)).containsExactlyInAnyOrderElementsOf(NAMES);
