@@ -9,9 +9,12 @@ import dev.icetug.testkit.Disk;
 import dev.icetug.testkit.Reading;
 import dev.icetug.testkit.TestTable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.Table;
@@ -156,6 +159,40 @@ class CommitChainTest {
         .isTrue();
 
     rest.migrate().succeeds();
+    assertThat(lake.targetIds("t")).hasSize(6);
+  }
+
+  @Test
+  void aServersFileIsPrunedAlthoughTheRunsAfterItsCommitFailed() throws IOException {
+    TestTable source = lake.create("t").set("write.metadata.previous-versions-max", "2").append(1);
+    rest.migrate().succeeds();
+    source.append(2).append(3);
+    List<Path> before = Disk.find(dir.resolve("new/db/t"), "json$");
+    assertThat(rest.migrateUntilCommit(2).report().succeeded()).isFalse();
+    List<Path> ofChain = new ArrayList<>(Disk.find(dir.resolve("new/db/t"), "json$"));
+    ofChain.removeAll(before);
+    source.set("owner", "us");
+    beforeCommit(
+        1,
+        () -> {
+          throw new SecurityException("The catalog is down");
+        });
+    assertThat(rest.migrate().report().succeeded()).isFalse();
+    for (long id = 4; id <= 6; id++) {
+      source.append(id);
+      rest.migrate().succeeds();
+    }
+    for (Path file : Disk.find(Path.of(source.location()), "^metadata/0.*json$")) {
+      if (!file.toString().equals(source.metadataFile())) {
+        Files.delete(file);
+      }
+    }
+
+    PruneSettings now = new PruneSettings(Duration.ZERO, PruneSettings.Mode.DELETE, 0);
+    new PruneOperation(lake.operations())
+        .run(Lake.pruning(rest.catalogs(), Lake.all(), lake.request().build(), now));
+
+    assertThat(ofChain).hasSize(4).noneMatch(Files::exists);
     assertThat(lake.targetIds("t")).hasSize(6);
   }
 

@@ -139,9 +139,12 @@ public final class Cutover {
 
   private boolean moveTable(Optional<CatalogEntry> entry, BooleanSupplier change) {
     EntryMove move = entryMove();
-    boolean moved = move.run(entry, change);
-    noteServerFiles(move);
-    return moved;
+    try {
+      return move.run(entry, change);
+    } finally {
+      // A move that fails may still have learnt of the files of an earlier one.
+      noteServerFiles(move);
+    }
   }
 
   private EntryMove entryMove() {
