@@ -438,11 +438,39 @@ class WaveTest {
     String second = lake.create("b").append(2).metadataFile();
     killedAfter("old commit db.a__icetug_retiring", () -> wave(oneCatalog()));
     Disk.flip(Disk.first(dir.resolve("new/db/" + damaged + "/data"), "avro$"), 10);
+    // With its original damaged too, the copy cannot be mended.
+    Path original = Disk.first(dir.resolve("old/db/" + damaged + "/data"), "avro$");
+    byte[] sound = Files.readAllBytes(original);
+    Disk.flip(original, 11);
 
     assertThat(wave(oneCatalog()).report().succeeded()).isFalse();
 
     assertThat(lake.atSource("a").metadataFile()).isEqualTo(first);
     assertThat(lake.atSource("b").metadataFile()).isEqualTo(second);
+
+    Files.write(original, sound);
+    wave(oneCatalog()).succeeds();
+
+    Disk.remove(dir.resolve("old/db"));
+    assertThat(Reading.ids(lake.atSource("a").table())).containsExactly(1L);
+    assertThat(Reading.ids(lake.atSource("b").table())).containsExactly(2L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a", "b"})
+  void aWaveInPlaceThatWasKilledIsMendedBeforeItGoesOn(String damaged) throws IOException {
+    lake.create("a").append(1);
+    lake.create("b").append(2);
+    killedAfter("old commit db.a__icetug_retiring", () -> wave(oneCatalog()));
+    Path copy = Disk.first(dir.resolve("new/db/" + damaged + "/data"), "avro$");
+    byte[] sound = Files.readAllBytes(copy);
+    Disk.flip(copy, 10);
+
+    wave(oneCatalog()).succeeds();
+
+    assertThat(copy).hasBinaryContent(sound);
+    assertThat(lake.atSource("a").metadataFile()).startsWith(dir + "/new/");
+    assertThat(lake.atSource("b").metadataFile()).startsWith(dir + "/new/");
   }
 
   @ParameterizedTest
