@@ -1,5 +1,6 @@
 package dev.icetug.migrator;
 
+import java.util.HashMap;
 import dev.icetug.core.table.MappingSpec;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.CatalogSpec;
@@ -30,8 +31,11 @@ final class RestLake implements AutoCloseable {
     this.server = new LocalRestServer(lake.target, registers);
   }
 
-  private Optional<CatalogSpec> rest() {
-    return Optional.of(CatalogSpec.defined("new", server.properties()));
+  /** By default the client repeats a failed load for half a minute. */
+private Optional<CatalogSpec> rest() {
+    Map<String, String> properties = new HashMap<>(server.properties());
+    properties.put("rest.client.max-retries", "1");
+    return Optional.of(CatalogSpec.defined("new", properties));
   }
 
   CatalogPair catalogs() {
