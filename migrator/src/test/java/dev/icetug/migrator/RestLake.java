@@ -1,6 +1,5 @@
 package dev.icetug.migrator;
 
-import java.util.HashMap;
 import dev.icetug.core.table.MappingSpec;
 import dev.icetug.migrator.catalog.CatalogPair;
 import dev.icetug.migrator.catalog.CatalogSpec;
@@ -14,6 +13,7 @@ import dev.icetug.verifier.options.VerifyOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +32,7 @@ final class RestLake implements AutoCloseable {
   }
 
   /** By default the client repeats a failed load for half a minute. */
-private Optional<CatalogSpec> rest() {
+  private Optional<CatalogSpec> rest() {
     Map<String, String> properties = new HashMap<>(server.properties());
     properties.put("rest.client.max-retries", "1");
     return Optional.of(CatalogSpec.defined("new", properties));
