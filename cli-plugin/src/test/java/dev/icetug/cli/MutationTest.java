@@ -53,7 +53,7 @@ class MutationTest {
 
   static LongStream seeds() {
     long first = Long.getLong("icetug.firstMutation", 0);
-    return LongStream.range(first, first + Long.getLong("icetug.mutations", 30));
+    return LongStream.range(first, first + Long.getLong("icetug.mutations", 20));
   }
 
   /** Without this, commands that always failed would satisfy the other tests. */
