@@ -149,6 +149,7 @@ abstract class Soak {
       versions += table.reader().assertEveryVersionCameFrom(table.writer());
     }
     assertThat(versions).isGreaterThan(KILLS);
+    tables.forEach(SoakTable::outliveMetadataLog);
     restartOnceCaughtUp();
     Eventually.holds(this::assertReplicasAreExact);
     assertThat(log().text())

@@ -58,6 +58,16 @@ final class SoakTable {
     }
   }
 
+  /**
+   * Commits until the source has deleted its present metadata files. A mended file of a server logs
+   * none of that server's older ones, and those are rightly kept while their original exists.
+   */
+  void outliveMetadataLog() {
+    for (int commit = 0; commit < 4; commit++) {
+      original.set("soak.commit", "" + commit);
+    }
+  }
+
   /** Reads the replica once, unless the reader has to rest. */
   void read() {
     unlessHeld(reading, reader::read);
